@@ -1,0 +1,146 @@
+"""Reads a YAML file into a pydantic model, with messages that name the file, key and choices."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from robot_stack.errors import InputError
+from robot_stack.files.folders import check_file
+
+MAX_YAML_BYTES = 100_000
+MAX_YAML_VALUES = 20_000  # with aliases expanded
+MAX_YAML_DEPTH = 30
+MAX_PROBLEMS_NAMED = 8
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Loader(yaml.SafeLoader):
+    """A safe loader that reads plain values by the rules of YAML 1.2, as people expect.
+
+    Under PyYAML's own rules `1e-3` is text, `010` is eight, `no` is false and `1:30` is ninety.
+    """
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+    _depth = 0
+    _values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._depth += 1
+        self._values += 1
+        if self._depth > MAX_YAML_DEPTH:
+            raise yaml.YAMLError(f"it is nested more than {MAX_YAML_DEPTH} deep")
+        if self._values > MAX_YAML_VALUES:
+            raise yaml.YAMLError(f"it holds more than {MAX_YAML_VALUES:,} values")
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?[0-9]+",
+    "float": r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf)|\.(nan|NaN|Nan)",
+    "merge": r"<<",
+}.items():
+    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+
+
+def read_yaml(path: str | Path, model: type[Model]) -> Model:
+    """The file's settings, checked against `model`. An empty file gives the model's defaults."""
+    path = Path(path)
+    check_file(path, "YAML", MAX_YAML_BYTES)
+    settings = parse_yaml(path.read_bytes(), path)
+    return validated({} if settings is None else settings, model, path)
+
+
+def parse_yaml(content: bytes | str, path: Path, loader: type[Loader] = Loader) -> Any:
+    """Plain lists, dicts and values. `path` is for messages."""
+    try:
+        parser = loader(content)
+        root = parser.get_single_node()
+        if root is None:
+            return None
+        _check_tree(root)
+        return parser.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = " ".join(filter(None, [error.context, error.problem]))
+        hint = " Indent with spaces, not tabs." if r"'\t'" in problem else ""
+        raise InputError(f"{path}{line}: not valid YAML: {problem}.{hint}") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+    except (yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} cannot be read as YAML: {error}.") from None
+
+
+def validated(settings: object, model: type[Model], path: Path) -> Model:
+    """`settings` as a `model`, or an InputError with a line for each problem."""
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        problems = [_describe(problem, model) for problem in error.errors()[:MAX_PROBLEMS_NAMED]]
+        raise InputError("\n".join(f"{path}: {problem}" for problem in problems)) from None
+
+
+def _check_tree(root: yaml.Node) -> None:
+    """Refuse a key given twice, and aliases that blow the document up or make it endless."""
+    waiting = [root]
+    for node in waiting:
+        if isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+        elif isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if isinstance(key, yaml.ScalarNode):
+                    if key.value in seen:
+                        problem = f'the key "{key.value}" is given twice; keep one'
+                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                    seen.add(key.value)
+                waiting += [key, value]
+        if len(waiting) > MAX_YAML_VALUES:
+            raise yaml.YAMLError(f"its aliases expand to more than {MAX_YAML_VALUES:,} values")
+
+
+def _describe(problem: ErrorDetails, model: type[BaseModel]) -> str:
+    location, kind = problem["loc"], problem["type"]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
+    key = key.lstrip(".")
+    if kind in ("extra_forbidden", "unexpected_keyword_argument"):
+        choices = _keys_at(model, location[:-1])
+        close = difflib.get_close_matches(str(location[-1]).lower(), choices, n=1)
+        hint = f' Did you mean "{close[0]}"?' if close else ""
+        return f'unknown key "{key}".{hint} Valid keys: {", ".join(choices)}.'
+    if kind == "missing":
+        return f'"{key}" is missing.'
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if kind == "model_type":
+        message = f"Input should be `key: value` pairs of {', '.join(_keys_at(model, location))}"
+    if not key or (kind == "value_error" and isinstance(problem["input"], dict)):
+        return f"{key}: {message}.".removeprefix(": ")
+    given = "empty" if problem["input"] is None else f"{problem['input']!r:.60}"
+    return f'"{key}" is {given}. {message}.'
+
+
+def _keys_at(model: type[BaseModel], location: Sequence[int | str]) -> list[str]:
+    """The keys of the model that `location` leads to."""
+    for part in location:
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
+        if isinstance(part, str) and part in fields:
+            model = next(_models_in(fields[part].annotation), model)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
