@@ -1,0 +1,1 @@
+"""Object recognition after Mansur and Kuno: categorise, describe, classify, segment and track."""

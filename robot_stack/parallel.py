@@ -1,0 +1,75 @@
+"""Independent jobs, on every core of this machine or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from robot_stack.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+RETRIES = 3  # times that the jobs of a killed worker are handed out again
+
+
+def run_jobs(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, scheduler: str | None = None
+) -> Iterator[Result]:
+    """Yield `function(item)` for each item, in order.
+
+    Args:
+        jobs: processes on this machine; by default ROBOT_STACK_JOBS, else one a core.
+        scheduler: address of a Dask scheduler. Its workers need robot-stack installed, and no shared disk
+            as long as the items hold data and not paths.
+    """
+    pending = [(function, item) for item in items]
+    if scheduler is not None:
+        return _on_cluster(pending, scheduler)
+    return _on_cores(pending, jobs or int(os.environ.get("ROBOT_STACK_JOBS", -1)))
+
+
+def _on_one_thread(job: tuple[Callable[[Item], Result], Item]) -> Result:
+    """One thread a job: workers do not oversubscribe, and sums add up in the same order however many there are."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    function, item = job
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            return function(item)
+    finally:
+        cv2.setNumThreads(threads)
+
+
+def _on_cores(pending: list[tuple[Callable[[Item], Result], Item]], jobs: int) -> Iterator[Result]:
+    from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    done = 0
+    for retries_left in reversed(range(RETRIES + 1)):
+        parallel = Parallel(jobs if len(pending) > 1 else 1, return_as="generator", max_nbytes=None)
+        try:
+            for result in parallel(delayed(_on_one_thread)(job) for job in pending[done:]):
+                done += 1
+                yield result
+            return
+        except TerminatedWorkerError:
+            if not retries_left:
+                raise
+
+
+def _on_cluster(pending: list[tuple[Callable[[Item], Result], Item]], scheduler: str) -> Iterator[Result]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from error
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}. Start one with: dask scheduler") from error
+    with client:
+        for future in client.map(_on_one_thread, pending, pure=False, retries=RETRIES):
+            yield future.result()

@@ -1,0 +1,1 @@
+"""Pages and logs that show what a run did."""

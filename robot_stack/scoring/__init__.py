@@ -1,0 +1,1 @@
+"""Judging runs after they end, from the simulator's truth."""

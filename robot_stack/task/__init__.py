@@ -1,0 +1,1 @@
+"""The fetch task, which knows the world only through the Robot protocol."""

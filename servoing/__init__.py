@@ -1,0 +1,1 @@
+"""Visual servoing across the instances of a category, after Pandya et al."""

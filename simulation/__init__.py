@@ -1,0 +1,1 @@
+"""The simulated world: generated objects, a camera, a table and an arm, in pybullet."""

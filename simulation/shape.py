@@ -1,0 +1,43 @@
+"""An object's geometry and look."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A textured mesh in the object's frame: +Z up, the origin where the body's axis meets the top.
+
+    Attributes:
+        vertices: (n, 3) metres.
+        faces: (m, 3) vertex indices, anticlockwise seen from outside.
+        uv: (n, 2) texture coordinates, v up.
+        texture: (h, w, 3) RGB uint8; one pixel for a plain object.
+        parts: the vertices of convex pieces to collide with; without them the mesh is decomposed.
+    """
+
+    vertices: np.ndarray
+    faces: np.ndarray
+    uv: np.ndarray
+    texture: np.ndarray
+    parts: tuple[np.ndarray, ...] = ()
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """(2, 3) lowest and highest corner."""
+        return np.array([self.vertices.min(axis=0), self.vertices.max(axis=0)])
+
+    @property
+    def height(self) -> float:
+        return float(self.bounds[1, 2] - self.bounds[0, 2])
+
+    @cached_property
+    def radius(self) -> float:
+        """Of the bounding sphere about the middle of the bounds."""
+        return float(np.linalg.norm(self.vertices - self.bounds.mean(axis=0), axis=1).max())
+
+    def scaled(self, factor: float) -> "Shape":
+        parts = tuple(part * factor for part in self.parts)
+        return Shape(self.vertices * factor, self.faces, self.uv, self.texture, parts)

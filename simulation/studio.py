@@ -1,0 +1,102 @@
+"""A free-flying camera over shapes that stand still: rendering without physics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from simulation.bodies import add_body
+from simulation.bullet import Client, from_matrix
+from simulation.rendering import NEAR, Light, render_bodies
+from simulation.shape import Shape
+from simulation.table import Table
+
+__all__ = ["Light", "Studio", "Table", "View"]
+
+BACKDROP = 255  # grey level behind the shapes where there is no table
+
+
+@dataclass(frozen=True)
+class View:
+    """A noiseless image. `ids` holds each pixel's index among the shapes shown, or -1."""
+
+    rgb: np.ndarray
+    depth: np.ndarray
+    ids: np.ndarray
+
+    @property
+    def mask(self) -> np.ndarray:
+        return self.ids >= 0
+
+
+class Studio:
+    """Shows shapes, alone or on a table whose top is at z = 0."""
+
+    def __init__(self, table: Table | None = None) -> None:
+        self.table = table
+        self._client = Client()
+        self._corners = np.empty((0, 8, 4))
+        self._poses = np.empty((0, 4, 4))
+
+    def show(self, shapes: Sequence[Shape], world_from_objects: Sequence[np.ndarray] | None = None) -> None:
+        """Replace what is shown. Without poses, each object's frame is the world's."""
+        self._client.close()  # meshes and textures outlive their bodies, and even a reset
+        self._client = Client()
+        self._client.setPhysicsEngineParameter(enableFileCaching=0)
+        for shape in shapes:
+            add_body(self._client, shape)
+        self._corners = np.array([list(product(*shape.bounds.T, [1])) for shape in shapes]).reshape(-1, 8, 4)
+        self._poses = np.tile(np.eye(4), (len(shapes), 1, 1))
+        if world_from_objects is not None:
+            self.place(world_from_objects)
+
+    def place(self, world_from_objects: Sequence[np.ndarray]) -> None:
+        """Move the shapes that are shown."""
+        for body, pose in enumerate(world_from_objects):
+            if not np.array_equal(pose, self._poses[body]):
+                self._poses[body] = pose
+                self._client.resetBasePositionAndOrientation(body, *from_matrix(pose))
+
+    def render(
+        self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light = Light()
+    ) -> View:
+        """The view at `size` = (width, height)."""
+        width, height = size
+        if self.table is None:
+            rgb, depth = np.full((height, width, 3), BACKDROP, np.uint8), np.zeros((height, width), np.float32)
+        else:
+            rgb, depth = self.table.draw(camera_from_world, camera_matrix, size, light)
+        ids = np.full((height, width), -1, np.int32)
+        left, top, right, bottom = self._window(camera_from_world, camera_matrix, size)
+        if right > left and bottom > top:
+            shifted = camera_matrix - [[0, 0, left], [0, 0, top], [0, 0, 0]]
+            colours, depths, bodies = render_bodies(
+                self._client, camera_from_world, shifted, (right - left, bottom - top), light
+            )
+            window = np.s_[top:bottom, left:right]
+            seen = bodies >= 0
+            rgb[window][seen] = colours[seen]
+            np.copyto(depth[window], depths, where=seen)
+            ids[window] = bodies
+        return View(rgb, depth, ids)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _window(self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int]) -> list[int]:
+        """Left, top, right and bottom of the pixels that the shapes can cover: the renderer pays for every pixel."""
+        points = self._corners @ (camera_matrix @ (camera_from_world @ self._poses)[:, :3]).transpose(0, 2, 1)
+        points = points[(points[..., 2] > NEAR).any(axis=1)]
+        pixels = points[..., :2] / np.maximum(points[..., 2:], 1e-6)
+        low, high = np.clip(pixels.min(axis=1) - 1, 0, size), np.clip(pixels.max(axis=1) + 2, 0, size)
+        inside = (high > low).all(axis=1)
+        if not inside.any():
+            return [0, 0, 0, 0]
+        return [int(edge) for edge in (*low[inside].min(axis=0), *high[inside].max(axis=0))]
+
+    def __enter__(self) -> "Studio":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
