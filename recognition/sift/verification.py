@@ -1,0 +1,120 @@
+"""The pixels' verdict on a placement: do pattern and colour agree all over the object?"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from recognition import colour
+from recognition.sift.geometry import corners, local_map
+from recognition.sift.model import Reference
+
+WINDOW = (11, 11)  # px of the thumbnail over which patterns are correlated
+FLAT = 25.0  # variance of grey levels below which a window shows only noise
+DETAILED = 200.0  # variance from which a window counts in full
+
+
+class Agreement(NamedTuple):
+    """Shares of the reference, each from 0 to 1.
+
+    Attributes:
+        visible: Inside the picture.
+        pattern: Of its visible detail, that which the scene repeats.
+        colour: Of its visible area, that which has the right colour.
+        clash: Of the detail that the scene repeats, that which has another colour.
+    """
+
+    visible: float
+    pattern: float
+    colour: float
+    clash: float
+
+
+class Scene:
+    """A picture, ready to be compared with many references."""
+
+    def __init__(self, rgb: np.ndarray) -> None:
+        self._levels = [rgb]
+        while min(self._levels[-1].shape[:2]) > 64:
+            self._levels.append(cv2.pyrDown(self._levels[-1]))
+        self._grey = colour.is_grey(rgb)
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(1)
+        self._flow.setPatchSize(10)
+
+    def agreement(self, reference: Reference, homography: np.ndarray) -> Agreement:
+        """Compare a reference with the part of the scene that the homography lays it on."""
+        seen, inside = self._rectified(homography, reference.mask.shape)
+        visible = inside & reference.mask
+        core = cv2.erode(visible.astype(np.uint8), np.ones((5, 5))) > 0
+        if np.count_nonzero(core) < 100:
+            return Agreement(0, 0, 0, 0)
+        seen = self._aligned(seen, reference, core)
+        pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
+        detail, repeated = _correlation(*(_grey(picture) for picture in pair), core)
+        sample = np.s_[::2, ::2]
+        core, detail, repeated = core[sample], detail[sample], repeated[sample]
+        expected, found = (cv2.blur(picture, (3, 3))[sample][core] for picture in pair)
+        if self._grey or colour.is_grey(reference.rgb):
+            expected, found = (
+                np.repeat(_grey(c[None]).T, 3, axis=1) for c in (expected, found)
+            )  # fmt: skip
+        unlike = colour.difference(expected, colour.relit(found, expected))
+        wrong = np.clip((unlike - 0.6) / 0.8, 0, 1)
+        matched = (detail * repeated)[core]
+        return Agreement(
+            np.count_nonzero(visible) / np.count_nonzero(reference.mask),
+            float(matched.sum() / (detail[core].sum() + 1)),
+            float(1 - wrong.mean()),
+            float(matched @ wrong / (matched.sum() + 1)),
+        )
+
+    def _rectified(
+        self, homography: np.ndarray, shape: tuple[int, ...]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The scene in the reference's pixels, and which of those lie inside the picture."""
+        area = np.linalg.det(local_map(homography, corners(shape).mean(axis=0)))
+        level = int(np.clip(np.log2(area) / 2 + 0.3, 0, len(self._levels) - 1))
+        source = self._levels[level]
+        warp = np.diag([0.5**level, 0.5**level, 1]) @ homography
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        seen = cv2.warpPerspective(
+            source, warp, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
+        inside = cv2.warpPerspective(
+            np.ones(source.shape[:2], np.uint8), warp, shape[::-1], flags=flags
+        )
+        return seen, inside > 0
+
+    def _aligned(self, seen: np.ndarray, reference: Reference, core: np.ndarray) -> np.ndarray:
+        """Take up by optical flow what a homography leaves over on an object that is not flat."""
+        expected, found = (_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
+        gain = expected[core].std() / max(found[core].std(), 5)
+        levelled = np.clip((found - found[core].mean()) * gain + expected[core].mean(), 0, 255)
+        expected = np.where(reference.mask, expected, levelled)
+        flow = self._flow.calc(expected.astype(np.uint8), levelled.astype(np.uint8), None)
+        flow = cv2.blur(flow, (15, 15))
+        flow[..., 0] += np.arange(core.shape[1])
+        flow[..., 1] += np.arange(core.shape[0])[:, None]
+        return cv2.remap(seen, flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _grey(rgb: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+
+
+def _correlation(
+    expected: np.ndarray, found: np.ndarray, core: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel's window: how detailed the reference is, and whether the scene repeats it."""
+    weight = core.astype(np.float32)
+    total = cv2.blur(weight, WINDOW) + 1e-6
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return cv2.blur(values * weight, WINDOW) / total
+
+    a, b = mean(expected), mean(found)
+    variance = np.maximum(mean(expected * expected) - a * a, 0)
+    other = np.maximum(mean(found * found) - b * b, 0)
+    correlation = (mean(expected * found) - a * b) / np.sqrt((variance + 2) * (other + 2))
+    return np.clip((variance - FLAT) / DETAILED, 0, 1), np.clip((correlation - 0.5) / 0.3, 0, 1)
