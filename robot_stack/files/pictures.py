@@ -16,7 +16,24 @@ MAX_PIXELS = 120_000_000  # room for a phone's 108 MP mode
 MAX_DEPTH_PIXELS = 25_000_000
 MAX_PICTURE_BYTES = 500_000_000
 MAX_MEDIAN_DEPTH = 30.0  # metres; floats beyond it are millimetres by mistake
-SUFFIXES = frozenset(".avif .bmp .gif .heic .heif .jfif .jpeg .jpg .pgm .png .ppm .tif .tiff .webp".split())
+SUFFIXES = frozenset(
+    [
+        ".avif",
+        ".bmp",
+        ".gif",
+        ".heic",
+        ".heif",
+        ".jfif",
+        ".jpeg",
+        ".jpg",
+        ".pgm",
+        ".png",
+        ".ppm",
+        ".tif",
+        ".tiff",
+        ".webp",
+    ]
+)
 # Pillow knows more, but some of them (EPS) hand the file to another program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 

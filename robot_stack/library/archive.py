@@ -1,0 +1,153 @@
+"""Objects in one ZIP file, to move them between libraries.
+
+The archive holds the objects' folders as they are. Nothing is unpacked by its name in the
+archive: only files that a manifest lists, whose content matches their digest, are taken.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+
+from robot_stack.errors import InputError
+from robot_stack.files.folders import check_file, is_hidden
+from robot_stack.library.entry import MANIFEST, MAX_MANIFEST_BYTES, Entry
+from robot_stack.library.library import Library
+from robot_stack.library.names import folder_name
+from robot_stack.library.store import Edit, read_stored, write_whole
+
+MAX_ARCHIVE_BYTES = 1_000_000_000  # packed or unpacked
+MAX_ARCHIVE_FILES = 20_000
+MAX_INDEX_BYTES = 250 * MAX_ARCHIVE_FILES
+
+
+def export_objects(library: Library, names: Iterable[str], path: Path) -> list[Entry]:
+    """Write what was taught under `names` (all of it, if there are none) to a new archive."""
+    library.reload()
+    own = library.catalogue.own
+    entries = list({entry.name: entry for entry in (_taught(library, name) for name in names)}.values())
+    if not entries:
+        for problem in library.catalogue.problems.values():
+            raise InputError(f"{problem} To export the other objects, name them.")
+        entries = list(own.values())
+    if not entries:
+        raise InputError(f"Nothing has been taught into {library.store.folder}, so there is nothing to export.")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for entry in entries:
+            archive.writestr(f"{folder_name(entry.name)}/{MANIFEST}", entry.to_json())
+            for file in entry.files:
+                archive.writestr(f"{folder_name(entry.name)}/{file.name}", read_stored(file))
+                _check_size("These objects", buffer.tell() + MAX_INDEX_BYTES, len(archive.filelist))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, buffer.getvalue())
+    return entries
+
+
+def import_objects(library: Library, path: Path, replace: bool = False) -> list[Entry]:
+    """Add an archive's objects. Every one is checked before any is saved."""
+    check_file(path, "library archive", MAX_ARCHIVE_BYTES)
+    with ExitStack() as locks:
+        arrivals = _unpacked(library, path)
+        for entry, _ in sorted(arrivals, key=lambda arrival: folder_name(arrival[0].name)):
+            locks.enter_context(library.store.editing(entry.name))
+        locks.enter_context(library.store.naming())
+        library.reload()
+        for entry, _ in arrivals:
+            library.catalogue.check_free(entry)
+            if not replace and _would_overwrite(library, entry):
+                raise InputError(f'"{entry.name}" is already in the library. To overwrite it, add --replace.')
+        for entry, edit in arrivals:
+            edit.commit(entry)
+    library.reload()
+    return [entry for entry, _ in arrivals]
+
+
+def _taught(library: Library, name: str) -> Entry:
+    entry = library.catalogue.own.get(folder_name(library.entry(name).name))
+    if entry is None:
+        raise InputError(f'"{name}" is built in and has no additions, so every installation has it already.')
+    return entry
+
+
+def _would_overwrite(library: Library, entry: Entry) -> bool:
+    catalogue, folder = library.catalogue, folder_name(entry.name)
+    if folder in catalogue.own:
+        return catalogue.own[folder] != entry
+    return folder in catalogue.problems or (folder in catalogue.builtin and not entry.builtin)
+
+
+def _unpacked(library: Library, path: Path) -> list[tuple[Entry, Edit]]:
+    try:
+        _check_index(path)
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            _check_size(str(path), sum(member.file_size for member in members), len(members))
+            manifests = [
+                member
+                for member in members
+                if PurePosixPath(member.filename).name == MANIFEST and not is_hidden(Path(member.filename))
+            ]
+            arrivals = [_staged(library, archive, manifest, path) for manifest in manifests]
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:  # zipfile and its decompressors fail in many ways
+        raise InputError(f"{path} is not a whole archive from `robot-stack objects export` ({error}).") from error
+    if not arrivals:
+        raise InputError(f"{path} holds no objects. Make an archive with: robot-stack objects export")
+    if len({edit.folder for _, edit in arrivals}) < len(arrivals):
+        raise InputError(f"{path} holds two objects of one name. Export them apart.")
+    return arrivals
+
+
+def _staged(library: Library, archive: zipfile.ZipFile, manifest: zipfile.ZipInfo, path: Path) -> tuple[Entry, Edit]:
+    from recognition.recogniser import Recogniser
+    from robot_stack.library.arrays import load_model
+    from servoing.model import ServoModel
+
+    if manifest.file_size > MAX_MANIFEST_BYTES:
+        raise ValueError(f"{manifest.filename} is too large")
+    inside, content = PurePosixPath(manifest.filename).parent, _read(archive, manifest)
+    edit = Edit(library.store.folder_of(Entry.from_json(content, Path(f"{path}:{inside}")).name))
+    entry = Entry.from_json(content, edit.folder)
+    for file in entry.files:
+        content = _read(archive, archive.getinfo(str(inside / file.name)))
+        if edit.stage(file.name.partition("-")[0], file.suffix, content) != file:
+            raise ValueError(f"{file.name} has been changed")
+    try:
+        if "recogniser" in entry.parts:
+            load_model(entry.parts["recogniser"], Recogniser.from_arrays, edit.read)
+        if "servo" in entry.parts:
+            load_model(entry.parts["servo"], ServoModel.from_arrays, edit.read)
+    except InputError as error:
+        raise ValueError(f'a model of "{entry.name}" cannot be read: {error.__cause__!r}') from error
+    return entry, edit
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """No more than the member's declared size, which is what the limits were checked against."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it uses a compression other than Deflate")
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
+def _check_index(path: Path) -> None:
+    """Refuse a huge list of files before zipfile spends seconds on parsing it."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 66_000, 0))  # the end record, and a comment after it
+        tail = file.read()
+    end = tail.rfind(b"PK\x05\x06")
+    index_bytes = int.from_bytes(tail[end + 12 : end + 16], "little")
+    is_zip64 = tail[end - 20 : end - 16] == b"PK\x06\x07"  # needed only far beyond the limits
+    if end >= 0 and (is_zip64 or index_bytes > MAX_INDEX_BYTES):
+        _check_size(str(path), 0, MAX_ARCHIVE_FILES + 1)
+
+
+def _check_size(what: str, size: int, files: int) -> None:
+    if size > MAX_ARCHIVE_BYTES or files > MAX_ARCHIVE_FILES:
+        raise InputError(
+            f"{what} would pass the limits of an archive: {MAX_ARCHIVE_BYTES / 1e9:g} GB unpacked and "
+            f"{MAX_ARCHIVE_FILES:,} files. Export fewer objects at a time."
+        )

@@ -1,0 +1,247 @@
+"""The `Library`: the objects that the robot knows, ready to find, track and servo to.
+
+Heavy packages are imported by the calls that need them, so that reading names stays quick.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from robot_stack.errors import InputError
+from robot_stack.library import builtin
+from robot_stack.library.catalogue import Catalogue
+from robot_stack.library.entry import DamagedObjectError, Entry
+from robot_stack.library.names import folder_name
+from robot_stack.library.store import Store
+
+if TYPE_CHECKING:
+    import numpy as np
+    from recognition.finder import Finder
+    from recognition.recogniser import Recogniser
+    from recognition.tracking import Tracker
+    from servoing.control import Controller
+    from servoing.model import ServoModel
+
+    from recognition.detection import Detection
+    from robot_stack.language.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+Model = TypeVar("Model")
+
+
+def default_folder() -> Path:
+    """`ROBOT_STACK_LIBRARY`, else the platform's folder for user data."""
+    if chosen := os.environ.get("ROBOT_STACK_LIBRARY"):
+        return Path(chosen)
+    from platformdirs import user_data_path
+
+    return user_data_path("robot-stack", appauthor=False) / "library"
+
+
+class Library:
+    """The built-in objects, and those taught into `folder`.
+
+    Wherever a name is asked for, an alias serves too, and case does not matter.
+
+    Args:
+        folder: by default `ROBOT_STACK_LIBRARY`, else the platform's folder for user data.
+            It is created when the first object is saved.
+    """
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self._store: Store | None = Store(Path(folder or default_folder()).expanduser().absolute())
+        self._catalogue: Catalogue | None = None
+        self._models: dict[Path, Any] = {}
+        self._finder: tuple[Finder, frozenset[str]] | None = None
+
+    @classmethod
+    def builtin(cls) -> Library:
+        """The built-in objects alone, whatever the user has taught."""
+        library = cls(builtin.FOLDER)
+        library._store = None
+        return library
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            raise InputError("The built-in library cannot be changed. Use Library() or Library(folder).")
+        return self._store
+
+    @property
+    def catalogue(self) -> Catalogue:
+        if self._catalogue is None:
+            self._catalogue = Catalogue(Store(builtin.FOLDER), self._store)
+        return self._catalogue
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every object that can be read, in alphabetical order."""
+        return self.catalogue.names
+
+    def reload(self) -> None:
+        """See what other processes have taught or forgotten since this library was first read."""
+        self._catalogue = self._finder = None
+        layers = [*self.catalogue.builtin.values(), *self.catalogue.own.values()]
+        in_use = {path for entry in layers for path in entry.parts.values()}
+        self._models = {path: model for path, model in self._models.items() if path in in_use}
+
+    def entry(self, name: str) -> Entry:
+        """What is known about an object."""
+        return self.catalogue.entry(name)
+
+    def kinds(self, name: str) -> tuple[str, ...]:
+        """The object's name, what it is a kind of, and so on upwards."""
+        return tuple(entry.name for entry in self.catalogue.kinds(name))
+
+    def vocabulary(self) -> Vocabulary:
+        """The words by which a person can ask for the objects."""
+        from robot_stack.language.vocabulary import Vocabulary
+
+        self._warn_of_problems()
+        kind_of = {name: kinds[1] for name in self.names if len(kinds := self.kinds(name)) > 1}
+        return Vocabulary(self.names, self.catalogue.aliases(), kind_of)
+
+    def find(
+        self,
+        rgb: np.ndarray,
+        names: str | Iterable[str] | None = None,
+        depth: np.ndarray | None = None,
+        camera_matrix: np.ndarray | None = None,
+        whole: bool = False,
+    ) -> list[Detection]:
+        """The objects in a picture, best first; an empty list means that they are not there.
+
+        Args:
+            rgb: (height, width, 3) uint8.
+            names: what to look for; by default every object.
+            depth: (height, width) float metres, 0 where unknown. Gives each detection a position.
+            camera_matrix: (3, 3) intrinsics, needed with `depth`.
+            whole: judge the picture as one crop, and do not search it.
+        """
+        from robot_stack.library import checks
+
+        rgb = checks.checked_rgb(rgb)
+        if depth is not None:
+            depth = checks.checked_depth(depth, rgb.shape)
+            if camera_matrix is None:
+                raise InputError("depth needs camera_matrix, the camera's 3x3 intrinsics.")
+        if camera_matrix is not None:
+            camera_matrix = checks.checked_camera_matrix(camera_matrix)
+        asked = None if names is None else self._resolved(names)
+        finder, readable = self._finder_for(asked or ())
+        wanted = sorted(readable) if asked is None else asked
+        return finder.whole(rgb, wanted) if whole else finder.find(rgb, wanted, depth, camera_matrix)
+
+    def finder(self, names: Iterable[str] | None = None) -> Finder:
+        """A finder of every readable object, kept between calls. Damage to one of `names` is an error."""
+        return self._finder_for(self._resolved(names or ()))[0]
+
+    def tracker(self, detection: Detection) -> Tracker:
+        """A tracker that gives the detection's mask in each later frame."""
+        from recognition.tracking import Tracker
+
+        return Tracker(detection)
+
+    def controller(self, name: str, law: Any = "cascade") -> Controller:
+        """A new controller that servos to the object.
+
+        Args:
+            law: "cascade", "linear", "kernel", "exemplar", "MODULE:FACTORY", a factory that takes
+                the `ServoModel`, or a controller.
+        """
+        from robot_stack.laws import resolve_law
+
+        return resolve_law(law, self.servo_model(name))
+
+    def recogniser(self, name: str) -> Recogniser:
+        from recognition.recogniser import Recogniser
+
+        layers = self._load(name, "recogniser", Recogniser.from_arrays)
+        if not layers:
+            raise DamagedObjectError(f'"{name}" has no recogniser. Teach it with --photos or --meshes.')
+        return reduce(Recogniser.updated_with, layers)
+
+    def servo_source(self, name: str) -> str | None:
+        """Whose servo and grasp the object uses: its own, else those of what it is a kind of.
+
+        With None, a fetch uses the category that the object is seen to be, or a generic approach by depth.
+        """
+        return next((entry.name for entry in self.catalogue.kinds(name) if "servo" in entry.parts), None)
+
+    def servo_model(self, name: str) -> ServoModel:
+        from servoing.model import ServoModel
+
+        if (source := self.servo_source(name)) is None:
+            raise InputError(
+                f'"{name}" has no servo. Teach it one with --meshes, or lend it one with: '
+                "robot-stack teach NAME --kind-of cup (or bottle, can, bowl, box)"
+            )
+        return self._load(source, "servo", ServoModel.from_arrays)[-1]
+
+    def forget(self, name: str) -> str:
+        """Delete what was taught under a name; a built-in of that name comes back. Returns the name.
+
+        A damaged object can also be named by its folder.
+        """
+        self.reload()
+        own = self.catalogue.own.keys() | self.catalogue.problems.keys()
+        folder = next((folder for folder in (folder_name(name), name) if folder in own), None)
+        if folder is None:
+            entry = self.entry(name)
+            if folder_name(entry.name) in own:
+                raise InputError(f'"{name}" is only an alias. To delete the object, forget "{entry.name}".')
+            raise InputError(f'"{entry.name}" is built in and has no additions, so there is nothing to forget.')
+        forgotten = self.catalogue.own.get(folder)
+        self.store.remove(folder)
+        self.reload()
+        return forgotten.name if forgotten else name
+
+    def _resolved(self, names: str | Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(self.entry(name).name for name in ([names] if isinstance(names, str) else names)))
+
+    def _finder_for(self, needed: Iterable[str]) -> tuple[Finder, frozenset[str]]:
+        from recognition.finder import Finder
+
+        recognisers = {name: self.recogniser(name) for name in needed if not self._finds(name)}
+        if self._finder is None or recognisers:
+            self._warn_of_problems()
+            for name in self.names:
+                try:
+                    recognisers[name] = self.recogniser(name)
+                except InputError as error:
+                    log.warning("Left out: %s", error)
+            self._finder = Finder(recognisers), frozenset(recognisers)
+        return self._finder
+
+    def _finds(self, name: str) -> bool:
+        return self._finder is not None and name in self._finder[1]
+
+    def _load(self, name: str, part: str, from_arrays: Callable[[Any], Model]) -> list[Model]:
+        """One part of an object from each of its layers."""
+        from robot_stack.library.arrays import load_model
+
+        paths = self._paths(name, part)
+        try:
+            self._models |= {path: load_model(path, from_arrays) for path in paths if path not in self._models}
+        except DamagedObjectError as error:
+            self._catalogue = None
+            if self._paths(name, part) != paths:  # taught again since it was listed
+                return self._load(name, part, from_arrays)
+            raise DamagedObjectError(
+                f'The {part} of "{name}" cannot be used: {error} '
+                "Rebuild it from what it was taught with: robot-stack teach NAME"
+            ) from error
+        return [self._models[path] for path in paths]
+
+    def _paths(self, name: str, part: str) -> list[Path]:
+        return [layer.parts[part] for layer in self.catalogue.layers(self.entry(name).name) if part in layer.parts]
+
+    def _warn_of_problems(self) -> None:
+        for problem in self.catalogue.problems.values():
+            log.warning("Left out: %s", problem)

@@ -1,0 +1,69 @@
+"""An object described for people and for scripts."""
+
+from typing import Any
+
+from robot_stack.library.library import Library
+from robot_stack.library.names import folder_name
+
+CATEGORIES = {
+    1: "plain",
+    2: "textures differ",
+    3: "one texture, wide histogram",
+    4: "one texture, narrow histogram",
+}
+
+
+def summary_fields(library: Library, name: str) -> dict[str, Any]:
+    entry, source = library.entry(name), library.servo_source(name)
+    is_taught = folder_name(entry.name) in library.catalogue.own
+    return {
+        "name": entry.name,
+        "aliases": list(entry.aliases),
+        "kind_of": entry.kind_of,
+        "specific": entry.specific,
+        "origin": "taught" if not entry.builtin else "built in, with additions" if is_taught else "built in",
+        "category": entry.category,
+        "method": entry.method,
+        "estimate": entry.estimate,
+        "servo": source,
+        "photos": len(entry.taught_from("photo")),
+        "negatives": len(entry.taught_from("negative")),
+        "meshes": len(entry.taught_from("mesh")),
+        "picture": str(entry.parts["picture"]) if "picture" in entry.parts else None,
+        "folder": str(library.store.folder_of(entry.name)) if is_taught else None,
+    }
+
+
+def summary_facts(fields: dict[str, Any]) -> dict[str, str]:
+    """The same in words, less what does not apply."""
+    category, estimate = fields["category"], fields["estimate"]
+    facts = {
+        "Object": f"{'a specific object' if fields['specific'] else 'a class'}, {fields['origin']}",
+        "Aliases": ", ".join(fields["aliases"]),
+        "Kind of": fields["kind_of"],
+        "Taught from": taught_from(fields),
+        "Category": category and f"{category} ({CATEGORIES.get(category)})",
+        "Method": fields["method"],
+        "Estimate": estimate
+        and f"misses {estimate['miss_rate']:.0%}, accepts {estimate['false_positive_rate']:.0%} "
+        f"of other things ({estimate['basis']})",
+        "Servo and grasp": servo_in_words(fields),
+        "Picture": fields["picture"],
+    }
+    return {label: text for label, text in facts.items() if text}
+
+
+def summary_text(fields: dict[str, Any]) -> str:
+    return "\n".join([fields["name"], *(f"  {label:<16} {text}" for label, text in summary_facts(fields).items())])
+
+
+def taught_from(fields: dict[str, Any]) -> str:
+    nouns = {"photos": "photo", "negatives": "negative", "meshes": "mesh"}
+    counts = [f"{fields[many]} {one if fields[many] == 1 else many}" for many, one in nouns.items() if fields[many]]
+    return ", ".join(counts if fields["origin"] == "taught" else ["generated objects", *counts])
+
+
+def servo_in_words(fields: dict[str, Any]) -> str:
+    if fields["servo"] is None:
+        return "those of the category that it is seen to be, or else a generic approach by depth"
+    return "its own" if fields["servo"] == fields["name"] else f'borrowed from "{fields["servo"]}"'
