@@ -15,6 +15,7 @@ from simulation.table import Table
 __all__ = ["Light", "Studio", "Table", "View"]
 
 BACKDROP = 255  # grey level behind the shapes where there is no table
+DAYLIGHT = Light()
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Studio:
                 self._client.resetBasePositionAndOrientation(body, *from_matrix(pose))
 
     def render(
-        self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light = Light()
+        self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light = DAYLIGHT
     ) -> View:
         """The view at `size` = (width, height)."""
         width, height = size

@@ -59,7 +59,7 @@ class Table:
         drop = np.where(rgba[..., 3] > 127, np.float32(eye_height), np.float32(eye_height + FLOOR_DROP))
         depth = drop / np.maximum(descent, 1e-6)
         rgb = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
-        rgb[descent[:, :] <= 0] = FLOOR_COLOUR
+        rgb[descent <= 0] = FLOOR_COLOUR
         lit = light.ambient + light.diffuse * light.direction[2] / np.linalg.norm(light.direction) * np.array(
             light.colour
         )

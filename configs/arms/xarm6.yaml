@@ -1,0 +1,39 @@
+# A UFACTORY xArm6 with its gripper:   robot-stack fetch "find a cup" --robot configs/arms/xarm6.yaml
+# Metres and degrees. The base frame has x forward, y left and z up. The tool frame lies between the tips of the
+# closed fingers, with z along them and y the direction in which they close.
+name: xArm6
+speed: 0.5                  # m/s of the tool; without it an arm moves at 0.05
+
+camera:                     # the hand-eye transform, tool_from_camera
+  xyz: [0.065, 0, -0.075]
+  rpy_deg: [0, 0, 90]
+  nearest_depth: 0.07       # the camera measures nothing nearer
+
+gripper:
+  opening: 0.087
+  finger_width: 0.032       # along the tool's x
+  finger_thickness: 0.01    # along its y
+  finger_length: 0.05       # from the tips to whatever an object would meet first
+  body:                     # boxes, in the tool frame, that must not hit anything
+    - {x: [-0.018, 0.018], y: [-0.086, 0.086], z: [-0.12, -0.055]}   # knuckles
+    - {x: [-0.04, 0.04], y: [-0.052, 0.052], z: [-0.175, -0.07]}     # palm
+    - {x: [0.04, 0.085], y: [-0.022, 0.022], z: [-0.105, -0.075]}    # camera
+
+table: {x: [0.28, 0.54], y: [-0.42, 0.26], z: 0}        # where to search
+tray: {x: [-0.14, 0.22], y: [0.28, 0.56], z: 0.003}     # where to deliver; z is its floor
+
+simulation:                 # leave this out for a real arm
+  urdf: xarm/xarm6_with_gripper.urdf      # beside this file, else in pybullet_data
+  home_deg: {joint1: 0, joint2: -35, joint3: -60, joint4: 0, joint5: 75, joint6: 0}
+  tool_link: xarm_gripper_base_link
+  tool: {xyz: [0, 0, 0.174]}
+  finger_joints:            # the first is driven; the others turn by this much for each unit of it
+    drive_joint: 1
+    left_finger_joint: 1
+    left_inner_knuckle_joint: 1
+    right_outer_knuckle_joint: 1
+    right_finger_joint: 1
+    right_inner_knuckle_joint: 1
+  finger_closed: 0.85       # the driven joint's position, in the URDF's units
+  finger_open: 0
+  grip_force: 30            # newtons
