@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from robot_stack.commands.objects import objects
 from robot_stack.commands.output import Output
+from robot_stack.commands.teach import teach
 
 app = typer.Typer(
     help='Say "find a cup": recognise it, servo to it, pick it up and bring it.',
@@ -13,6 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(teach)
+app.add_typer(objects, name="objects")
 
 
 @app.callback()
