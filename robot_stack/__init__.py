@@ -7,8 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from servoing.control import Controller, Step
-
     from recognition.detection import Detection
     from robot_stack.errors import InputError
     from robot_stack.files.cameras import read_camera
@@ -18,6 +16,7 @@ if TYPE_CHECKING:
     from robot_stack.robot import Frame, Robot
     from robot_stack.task.fetch import fetch
     from robot_stack.twists import base_twist, tool_twist
+    from servoing.control import Controller, Step
 
 __all__ = [
     "Controller",

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from robot_stack.errors import InputError
 from robot_stack.files.folders import check_file, is_hidden
-from robot_stack.library.entry import MANIFEST, MAX_MANIFEST_BYTES, Entry
+from robot_stack.library.entry import MANIFEST, MAX_MANIFEST_BYTES, RECOGNISERS, Entry
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
 from robot_stack.library.store import Edit, read_stored, write_whole
@@ -116,8 +116,8 @@ def _staged(library: Library, archive: zipfile.ZipFile, manifest: zipfile.ZipInf
         if edit.stage(file.name.partition("-")[0], file.suffix, content) != file:
             raise ValueError(f"{file.name} has been changed")
     try:
-        if "recogniser" in entry.parts:
-            load_model(entry.parts["recogniser"], Recogniser.from_arrays, edit.read)
+        for part in entry.parts.keys() & RECOGNISERS:
+            load_model(entry.parts[part], Recogniser.from_arrays, edit.read)
         if "servo" in entry.parts:
             load_model(entry.parts["servo"], ServoModel.from_arrays, edit.read)
     except InputError as error:

@@ -93,7 +93,7 @@ class Catalogue:
 
 def _overlaid(layers: list[Entry]) -> Entry:
     below, above = layers[0], layers[-1]
-    recognised = above if "recogniser" in above.parts else below
+    recognised = above if above.method else below
     parts: dict[str, Path] = {**below.parts, **above.parts}
     return replace(
         above,

@@ -16,7 +16,9 @@ from robot_stack.library.names import checked_name
 FORMAT = 1
 MANIFEST = "object.json"
 MAX_MANIFEST_BYTES = 5_000_000
-STORED_FILE = re.compile(r"[a-z]+-(?P<digest>[0-9a-f]{20})\.(npz|jpg|json)")
+RECOGNISERS = ("recogniser", "photo_recogniser")  # learned from meshes, and from photos
+PICTURES = ("regions", "renders")  # of the photos, and of the meshes
+STORED_FILE = re.compile(r"[a-z_]+-[0-9a-f]{20}\.(npz|jpg)")
 
 
 class DamagedObjectError(InputError):
@@ -52,7 +54,7 @@ class Entry:
         method: how it is recognised: "sift", "gabor", "intensity" or "learned".
         estimate: `miss_rate`, `false_positive_rate` and the `basis` on which they were estimated.
         settings: the teaching options that were chosen, which later lessons keep.
-        parts: its files by role: "recogniser", "servo", "goal" and "picture".
+        parts: its files by role: the `RECOGNISERS`, "servo", "goal", and the `PICTURES`.
         builtin: it is one of the built-in objects, perhaps with the user's additions.
     """
 

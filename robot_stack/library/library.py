@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,24 +15,27 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from robot_stack.errors import InputError
 from robot_stack.library import builtin
 from robot_stack.library.catalogue import Catalogue
-from robot_stack.library.entry import DamagedObjectError, Entry
+from robot_stack.library.entry import RECOGNISERS, DamagedObjectError, Entry
 from robot_stack.library.names import folder_name
-from robot_stack.library.store import Store
+from robot_stack.library.store import Store, read_stored
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from recognition.detection import Detection
     from recognition.finder import Finder
     from recognition.recogniser import Recogniser
     from recognition.tracking import Tracker
+    from robot_stack.language.vocabulary import Vocabulary
+    from robot_stack.teaching.lessons import Taught
+    from robot_stack.teaching.materials import Paths, Pictures
     from servoing.control import Controller
     from servoing.model import ServoModel
-
-    from recognition.detection import Detection
-    from robot_stack.language.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
 Model = TypeVar("Model")
+REPAIR = "To train it again from what the library kept, run robot-stack teach with its name alone."
 
 
 def default_folder() -> Path:
@@ -142,11 +145,20 @@ class Library:
         """A finder of every readable object, kept between calls. Damage to one of `names` is an error."""
         return self._finder_for(self._resolved(names or ()))[0]
 
-    def tracker(self, detection: Detection) -> Tracker:
-        """A tracker that gives the detection's mask in each later frame."""
+    def tracker(
+        self,
+        detection: Detection,
+        rgb: np.ndarray | None = None,
+        depth: np.ndarray | None = None,
+        camera_matrix: np.ndarray | None = None,
+    ) -> Tracker:
+        """A tracker whose `update` gives the detection's mask in each later frame.
+
+        Give the frame in which it was found; without it, the first update's frame is taken for that one.
+        """
         from recognition.tracking import Tracker
 
-        return Tracker(detection)
+        return Tracker(detection, rgb, depth, camera_matrix)
 
     def controller(self, name: str, law: Any = "cascade") -> Controller:
         """A new controller that servos to the object.
@@ -162,7 +174,7 @@ class Library:
     def recogniser(self, name: str) -> Recogniser:
         from recognition.recogniser import Recogniser
 
-        layers = self._load(name, "recogniser", Recogniser.from_arrays)
+        layers = self._load(name, RECOGNISERS, Recogniser.from_arrays)
         if not layers:
             raise DamagedObjectError(f'"{name}" has no recogniser. Teach it with --photos or --meshes.')
         return reduce(Recogniser.updated_with, layers)
@@ -182,7 +194,61 @@ class Library:
                 f'"{name}" has no servo. Teach it one with --meshes, or lend it one with: '
                 "robot-stack teach NAME --kind-of cup (or bottle, can, bowl, box)"
             )
-        return self._load(source, "servo", ServoModel.from_arrays)[-1]
+        return self._load(source, ["servo"], ServoModel.from_arrays)[-1]
+
+    def teach(
+        self,
+        name: str,
+        photos: Pictures = (),
+        meshes: Paths = (),
+        negatives: Pictures = (),
+        *,
+        specific: bool = False,
+        kind_of: str | None = None,
+        aliases: str | Iterable[str] = (),
+        goal: np.ndarray | None = None,
+        method: str | None = None,
+        preset: str | None = None,
+        features: str | None = None,
+        mesh_scale: float = 1.0,
+        mesh_up: str | None = None,
+        replace: bool = False,
+        jobs: int | None = None,
+    ) -> Taught:
+        """Learn an object, or add to one. With a name alone, train it again from what the library kept.
+
+        Args:
+            photos: of the object: files, folders or RGB arrays.
+            meshes: of the object, or of members of its class: files or folders.
+            negatives: pictures without the object.
+            specific: one particular thing and not a class; one photo is then enough.
+            kind_of: the object whose servo and grasp it borrows.
+            aliases: other words for it.
+            goal: 4x4 `camera_from_object` for its servo.
+            method: "sift", "gabor" or "intensity" overrides the categoriser; "auto" undoes that.
+            preset: "paper" for Mansur and Kuno's stated settings, or "default".
+            features: "classical", "learned" or "auto".
+            mesh_scale: metres per unit of the mesh files.
+            mesh_up: their upward axis, "y" or "z"; see `read_mesh`.
+            replace: discard what was taught under this name before.
+            jobs: processes that render; by default one a core.
+        """
+        from robot_stack.teaching.course import Course
+        from robot_stack.teaching.lessons import teach
+        from robot_stack.teaching.materials import read_meshes, read_photos
+
+        materials = read_photos(photos) + read_photos(negatives, "negative") + read_meshes(meshes, mesh_scale, mesh_up)
+        aliases = [aliases] if isinstance(aliases, str) else list(aliases)
+        settings = {"method": method, "preset": preset, "features": features}
+        return teach(self, Course(name, materials, specific, kind_of, aliases, goal, settings, replace), jobs=jobs)
+
+    def verify(self, name: str) -> None:
+        """Raise `DamagedObjectError` unless every file of the object is as it was written."""
+        try:
+            for file in self.entry(name).files:
+                read_stored(file)
+        except DamagedObjectError as error:
+            raise DamagedObjectError(f'"{name}" is not whole: {error} {REPAIR}') from error
 
     def forget(self, name: str) -> str:
         """Delete what was taught under a name; a built-in of that name comes back. Returns the name.
@@ -222,25 +288,23 @@ class Library:
     def _finds(self, name: str) -> bool:
         return self._finder is not None and name in self._finder[1]
 
-    def _load(self, name: str, part: str, from_arrays: Callable[[Any], Model]) -> list[Model]:
-        """One part of an object from each of its layers."""
+    def _load(self, name: str, parts: Sequence[str], from_arrays: Callable[[Any], Model]) -> list[Model]:
+        """Those of `parts` that the object has, the built-in ones first."""
         from robot_stack.library.arrays import load_model
 
-        paths = self._paths(name, part)
+        paths = self._paths(name, parts)
         try:
             self._models |= {path: load_model(path, from_arrays) for path in paths if path not in self._models}
         except DamagedObjectError as error:
             self._catalogue = None
-            if self._paths(name, part) != paths:  # taught again since it was listed
-                return self._load(name, part, from_arrays)
-            raise DamagedObjectError(
-                f'The {part} of "{name}" cannot be used: {error} '
-                "Rebuild it from what it was taught with: robot-stack teach NAME"
-            ) from error
+            if self._paths(name, parts) != paths:  # taught again since it was listed
+                return self._load(name, parts, from_arrays)
+            raise DamagedObjectError(f'The {parts[0]} of "{name}" cannot be used: {error} {REPAIR}') from error
         return [self._models[path] for path in paths]
 
-    def _paths(self, name: str, part: str) -> list[Path]:
-        return [layer.parts[part] for layer in self.catalogue.layers(self.entry(name).name) if part in layer.parts]
+    def _paths(self, name: str, parts: Sequence[str]) -> list[Path]:
+        layers = self.catalogue.layers(self.entry(name).name)
+        return [layer.parts[part] for layer in layers for part in parts if part in layer.parts]
 
     def _warn_of_problems(self) -> None:
         for problem in self.catalogue.problems.values():

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 from robot_stack.errors import InputError
 
@@ -26,6 +27,7 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
 
 
+@lru_cache(maxsize=4096)
 def folder_name(name: str) -> str:
     """A name that is safe on every file system: a readable part, and a hash that tells names apart."""
     key = name_key(name)

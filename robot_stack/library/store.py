@@ -146,6 +146,13 @@ class Edit:
     def read(self, path: Path) -> bytes:
         return self._staged[path.name] if path.name in self._staged else read_stored(path)
 
+    def is_whole(self, path: Path) -> bool:
+        try:
+            self.read(path)
+        except DamagedObjectError:
+            return False
+        return True
+
     def commit(self, entry: Entry) -> None:
         """Make `entry` the object: wholly, or if this fails, not at all."""
         listed = {path.name for path in entry.files}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from robot_stack.library.entry import PICTURES
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
 
@@ -29,7 +30,7 @@ def summary_fields(library: Library, name: str) -> dict[str, Any]:
         "photos": len(entry.taught_from("photo")),
         "negatives": len(entry.taught_from("negative")),
         "meshes": len(entry.taught_from("mesh")),
-        "picture": str(entry.parts["picture"]) if "picture" in entry.parts else None,
+        "pictures": [str(entry.parts[part]) for part in PICTURES if part in entry.parts],
         "folder": str(library.store.folder_of(entry.name)) if is_taught else None,
     }
 
@@ -48,7 +49,7 @@ def summary_facts(fields: dict[str, Any]) -> dict[str, str]:
         and f"misses {estimate['miss_rate']:.0%}, accepts {estimate['false_positive_rate']:.0%} "
         f"of other things ({estimate['basis']})",
         "Servo and grasp": servo_in_words(fields),
-        "Picture": fields["picture"],
+        "Pictures": ", ".join(fields["pictures"]),
     }
     return {label: text for label, text in facts.items() if text}
 

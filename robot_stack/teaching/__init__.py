@@ -1,0 +1,1 @@
+"""Turns photos and meshes into objects of the library."""
