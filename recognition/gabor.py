@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,39 +10,34 @@ from recognition.intensity import normalised_intensity
 ORIENTATIONS = 4
 WAVELENGTHS = tuple(np.geomspace(4.0, 16.0, 8))  # px; the paper gives only their number
 SIGMA_PER_WAVELENGTH = 0.56  # a bandwidth of one octave
-BORDER = 20  # px of mirrored image on each side, so that the FFT does not wrap edges around
 
 
 def gabor_maps(rgb: NDArray) -> NDArray:
-    """(4, 120, 140) Gabor energy at 0°, 45°, 90° and 135°: the maximum over 8 scales.
-
-    Each map has unit length. An angle is that of the wave's direction, from x towards y.
-    """
-    grey = np.pad(normalised_intensity(rgb), BORDER, mode="symmetric")
-    spectrum = cv2.dft(grey, flags=cv2.DFT_COMPLEX_OUTPUT)
-    maps = np.zeros((ORIENTATIONS, *grey.shape), np.float32)
-    for strongest, filters in zip(maps, _bank(grey.shape), strict=True):
-        for response in filters:
-            wave = cv2.idft(spectrum * response, flags=cv2.DFT_SCALE).view(np.complex64)[..., 0]
-            np.maximum(strongest, np.abs(wave), out=strongest)
-    maps = maps[:, BORDER:-BORDER, BORDER:-BORDER]
+    """(4, 120, 140) Gabor energy at 0°, 45°, 90° and 135°: the maximum over 8 scales. Each map has unit length."""
+    grey = normalised_intensity(rgb)
+    maps = np.max([gabor_energy(grey, wavelength, ORIENTATIONS) for wavelength in WAVELENGTHS], axis=0)
     return maps / np.maximum(np.linalg.norm(maps, axis=(1, 2), keepdims=True), 1e-6)
 
 
-def frequency_response(
-    fx: NDArray, fy: NDArray, wavelength: float, angle: float, sigma_per_wavelength: float
-) -> NDArray:
-    """Gain of a complex Gabor filter at frequencies in cycles a pixel: a Gaussian off centre."""
-    offset = (fx - np.cos(angle) / wavelength) ** 2 + (fy - np.sin(angle) / wavelength) ** 2
-    return np.exp(-2 * (np.pi * sigma_per_wavelength * wavelength) ** 2 * offset)
+def gabor_energy(grey: NDArray, wavelength: float, orientations: int, stride: int = 1) -> NDArray:
+    """(orientations, height / stride, width / stride) magnitude of complex Gabor responses.
+
+    The waves' directions are spread over half a turn, from x towards y. A Gabor filter with a round envelope is
+    separable, so filtering is one matrix product down the columns and one along the rows.
+    """
+    down = _filter_matrices(grey.shape[0], wavelength, orientations, stride)[1]
+    along = _filter_matrices(grey.shape[1], wavelength, orientations, stride)[0]
+    return np.abs(down @ grey.astype(np.complex64) @ along.transpose(0, 2, 1))
 
 
 @cache
-def _bank(shape: tuple[int, int]) -> NDArray:
-    """(orientations, scales, height, width, 2) gains, repeated for real and imaginary parts."""
-    fx, fy = np.meshgrid(np.fft.fftfreq(shape[1]), np.fft.fftfreq(shape[0]))
-    gains = [
-        [frequency_response(fx, fy, length, angle, SIGMA_PER_WAVELENGTH) for length in WAVELENGTHS]
-        for angle in np.arange(ORIENTATIONS) * np.pi / ORIENTATIONS
-    ]
-    return np.repeat(np.array(gains, np.float32)[..., None], 2, axis=-1)
+def _filter_matrices(length: int, wavelength: float, orientations: int, stride: int) -> NDArray:
+    """(2, orientations, length / stride, length) the filters' x and y factors, with the borders mirrored."""
+    sigma = SIGMA_PER_WAVELENGTH * wavelength
+    offsets = np.arange(-np.ceil(3 * sigma), np.ceil(3 * sigma) + 1)
+    angles = np.arange(orientations) * np.pi / orientations
+    frequencies = np.array([np.cos(angles), np.sin(angles)])[..., None] / wavelength
+    taps = np.exp(-0.5 * (offsets / sigma) ** 2 + 2j * np.pi * frequencies * offsets) / (np.sqrt(2 * np.pi) * sigma)
+    pixels = np.pad(np.eye(length, dtype=np.float32), ((len(offsets) // 2,) * 2, (0, 0)), mode="symmetric")
+    windows = np.lib.stride_tricks.sliding_window_view(pixels, len(offsets), axis=0)[::stride]
+    return np.tensordot(taps.astype(np.complex64), windows, axes=(2, 2))

@@ -21,3 +21,11 @@ def normalised_intensity(rgb: NDArray, size: tuple[int, int] = PAPER_SIZE) -> ND
     """(height, width) grey levels of zero mean and unit variance, whatever the lighting."""
     grey = cv2.cvtColor(resized(rgb, size), cv2.COLOR_RGB2GRAY).astype(np.float32) / 255
     return (grey - grey.mean()) / max(float(grey.std()), FLAT)
+
+
+def shrunk(image: NDArray, side: int) -> NDArray:
+    """The image with its longer side at most `side` px."""
+    factor = side / max(image.shape[:2])
+    if factor >= 1:
+        return image
+    return resized(image, (max(round(image.shape[1] * factor), 1), max(round(image.shape[0] * factor), 1)))

@@ -17,6 +17,7 @@ from recognition.calibration import fit_logistic, logistic
 FOLDS = 5
 MAX_SAMPLES = 12_000  # the kernel matrix of this many takes about 1 GB
 LEVELS = 255  # landmarks are stored in one byte a value
+OVERHEAD = 8  # bytes for each feature, whatever the number of landmarks
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,7 @@ def train(
     gamma: float = 1.0,
     cost: float = 10.0,
     max_landmarks: int | None = None,
+    calibrate_on: ArrayLike | None = None,
 ) -> Trained:
     """Fit KPCA and an SVM, and calibrate them on out-of-fold margins.
 
@@ -100,6 +102,7 @@ def train(
         gamma: RBF parameter, in units of one over the block's mean squared distance.
         cost: the SVM's C.
         max_landmarks: bounds the model's size, which is a byte for each feature of each landmark.
+        calibrate_on: (n,) true for the rows that are like those to come; by default all.
     """
     rows, positive = np.asarray(features, np.float32), np.asarray(labels, bool)
     _check(rows, positive)
@@ -125,7 +128,8 @@ def train(
     if max_landmarks is not None and used.sum() > max_landmarks:
         model = _reduced(model, rows, gram @ duals + bias, max_landmarks)
     held_out = _out_of_fold(gram, positive, groups, cost)
-    slope, threshold = fit_logistic(held_out, positive)
+    typical = slice(None) if calibrate_on is None else np.asarray(calibrate_on, bool)
+    slope, threshold = fit_logistic(held_out[typical], positive[typical])
     return Trained(replace(model, slope=slope, threshold=threshold), held_out)
 
 

@@ -18,6 +18,7 @@ REPOSITORY = "facebook/dinov2-small"
 WEIGHTS_VARIABLE = "ROBOT_STACK_DINOV2"  # a model.safetensors of that repository, for machines without a network
 GRAPH_FILE = "dinov2-small-int8-1.onnx"  # the number changes whenever graph.py builds another graph
 PATCH = 14  # px
+LONGEST = 4  # times its other side; a longer picture is squeezed
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255  # ImageNet's, as the network was trained
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -37,6 +38,13 @@ def tokens(rgb: NDArray, size: tuple[int, int]) -> Tokens:
     rows = _session().run(None, {"pixels": np.ascontiguousarray(pixels)})[0][0]
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     return Tokens(rows[0], rows[1:].reshape(size[1] // PATCH, size[0] // PATCH, -1))
+
+
+def tokens_at(rgb: NDArray, patches: int) -> Tokens:
+    """Features of the picture on a grid of about this many patches, in its own proportions."""
+    aspect = np.clip(rgb.shape[1] / rgb.shape[0], 1 / LONGEST, LONGEST)
+    columns, rows = round(np.sqrt(patches * aspect)), round(np.sqrt(patches / aspect))
+    return tokens(rgb, (columns * PATCH, rows * PATCH))
 
 
 def patch_features(rgb: NDArray, size: tuple[int, int]) -> NDArray:

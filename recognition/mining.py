@@ -1,0 +1,127 @@
+"""Training a class's search: practise on scenes whose answer is known, and learn from what it gets wrong."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition import collage
+from recognition.boxes import areas, intersections, overlaps
+from recognition.class_model import Judge
+from recognition.collage import Practice
+from recognition.crops import Crop
+from recognition.judges import Examples, Recipe, add_supplied, fit_judge, group_of, part_way, with_threshold
+from recognition.learned.heat import Heat, fit_heat
+from recognition.negatives import Negatives, spread
+from recognition.regions import Photo
+from recognition.scene import Scene
+from recognition.templates import Templates
+
+PASTED = 8  # copies of the object in a collage
+DECOYS = 5
+WRONG = 0.3  # IoU with the object, below which a candidate is a mistake
+RIGHT = 0.6  # and above which it is an example
+JITTER = 0.05  # of a box's size; candidates are never exact
+HARD_QUANTILE = 0.99  # of the mistakes' held-out margins, that the threshold must pass
+
+
+class Effort(NamedTuple):
+    """How many scenes of each kind to practise on, and how strict to be."""
+
+    collages: int
+    empty: int  # scenes without the object: the user's negatives, or else clutter
+    photos: int  # teaching photos that have surroundings
+    strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
+
+
+EFFORTS = {"classical": Effort(8, 16, 8, 0.75), "learned": Effort(4, 2, 2, 0.6)}
+
+
+def train_search(
+    photos: Sequence[Photo], negatives: Negatives, recipe: Recipe, rng: np.random.Generator, max_bytes: int
+) -> tuple[Templates | Heat, Judge]:
+    """A proposer of candidates, and their judge."""
+    effort = EFFORTS[recipe.family]
+    collages = _collages(photos, negatives, effort.collages, rng)
+    practices = collages + _real_scenes(photos, negatives, effort, rng)
+    examples = _positives(photos, collages, recipe, rng)
+    proposer: Templates | Heat
+    if recipe.method == "learned":
+        proposer = fit_heat(photos, practices, negatives.clutter())
+    else:
+        proposer = Templates.fit(examples.crops, practices, rng)
+
+    for practice in practices:
+        _add_candidates(examples, practice, proposer, photos)
+    for photo in negatives.given:
+        examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
+    for photo in negatives.other_objects:
+        examples.add(photo.region, False, group_of(photo))
+    add_supplied(examples, photos, negatives, recipe, rng, counted=True)
+
+    judge, held_out = fit_judge(examples, recipe, max_bytes)
+    hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
+    threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
+    return proposer, with_threshold(judge, examples, held_out, threshold)
+
+
+def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:
+    order = np.resize(rng.permutation(len(photos)), (count, PASTED))
+    others = negatives.other_objects + [photo for photo in negatives.given if photo.is_marked]
+    return [
+        collage.collage(
+            negatives.backdrop(rng, collage.SIZE),
+            photos,
+            chosen,
+            [others[index] for index in rng.permutation(len(others))[:DECOYS]],
+            rng,
+        )
+        for chosen in order
+    ]
+
+
+def _real_scenes(
+    photos: Sequence[Photo], negatives: Negatives, effort: Effort, rng: np.random.Generator
+) -> list[Practice]:
+    empty = [photo.rgb for photo in spread(negatives.given, effort.empty)]
+    empty += [negatives.backdrop(rng, collage.SIZE) for _ in range(effort.empty // 2 - len(empty))]
+    roomy = spread([index for index, photo in enumerate(photos) if not photo.is_close_up], effort.photos)
+    return [
+        *(Practice(Scene(rgb), np.zeros(rgb.shape[:2], bool)) for rgb in empty),
+        *(Practice(Scene(photos[i].rgb), photos[i].outline, [photos[i].bounds], [i]) for i in roomy),
+    ]
+
+
+def _positives(
+    photos: Sequence[Photo], collages: Sequence[Practice], recipe: Recipe, rng: np.random.Generator
+) -> Examples:
+    examples = Examples()
+    for photo in photos:
+        examples.add(photo.region, True, group_of(photo))
+        if recipe.family == "classical" and len(photos) < 100:
+            loose = Crop.around(photo.rgb, _jittered(photo.bounds, rng))
+            examples.add(loose.mirrored, True, group_of(photo), counted=False)
+    for practice in collages:
+        for box, source in zip(practice.boxes, practice.sources, strict=True):
+            examples.add(practice.scene.crop(_jittered(box, rng)), True, group_of(photos[source]))
+    return examples
+
+
+def _add_candidates(
+    examples: Examples, practice: Practice, proposer: Templates | Heat, photos: Sequence[Photo]
+) -> None:
+    """Label what the proposer finds. Its mistakes are the hard negatives."""
+    for box in proposer.propose(practice.scene):
+        fits = overlaps(box, practice.boxes)[0]
+        # Learned features know a part of an object for what it is, and teaching them otherwise does harm.
+        is_part = isinstance(proposer, Heat) and (intersections(box, practice.boxes) > 0.2 * areas(box)).any()
+        if fits.max(initial=0) < WRONG and not is_part:
+            examples.add(practice.scene.crop(box), False, id(practice))
+        elif fits.max(initial=0) > RIGHT:
+            examples.add(practice.scene.crop(box), True, group_of(photos[practice.sources[fits.argmax()]]), False)
+
+
+def _jittered(box: Sequence[int], rng: np.random.Generator) -> np.ndarray:
+    corner, size = np.array(box[:2]), np.array(box[2:])
+    new_size = size * np.exp(rng.normal(0, JITTER, 2))
+    return np.concatenate([corner + (size - new_size) / 2 + size * rng.normal(0, JITTER, 2), new_size])

@@ -1,0 +1,94 @@
+"""What a class is taught not to be: the user's negatives, and those that teaching supplies itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from recognition.boxes import areas, cut, intersections
+from recognition.clutter import generated_clutter, random_box, stock_clutter
+from recognition.crops import Crop
+from recognition.regions import Photo
+
+SUPPLIED = 90  # crops of clutter; fewer are added the more negatives the user gives
+SURROUNDINGS = 30  # crops from around the object, in all
+MAX_OTHERS = 150  # photos of the library's other objects
+STOCK_SHARE = 0.6
+CLEAR = 0.1  # share of a crop that may overlap the object's box
+COLOURFUL = 60  # saturation out of 255, from which turning the hue makes another object
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Negatives:
+    """The sources of one lesson's negatives.
+
+    Attributes:
+        given: pictures without the object.
+        others: photos of other objects.
+        stock_photos: whether photographs, and not only generated clutter, may be added.
+    """
+
+    given: Sequence[Photo] = ()
+    others: Sequence[Photo] = ()
+    stock_photos: bool = True
+
+    @property
+    def other_objects(self) -> list[Photo]:
+        return spread(self.others, MAX_OTHERS)
+
+    def clutter(self) -> list[Crop]:
+        count = max(SUPPLIED - len(self.given) // 2, 0)
+        return [_clutter_crop(index, self.stock_photos) for index in range(count)]
+
+    def backdrop(self, rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
+        """A new (width, height) scene that holds no object."""
+        return _clutter(rng, size, self.stock_photos, smallest=0.7)
+
+
+def surroundings(photos: Sequence[Photo], rng: np.random.Generator) -> list[tuple[int, Crop]]:
+    """Crops from beside the object, each with the index of its photo."""
+    crops = []
+    roomy = [index for index, photo in enumerate(photos) if not photo.is_close_up]
+    for index in rng.permutation(roomy * 3)[:SURROUNDINGS]:
+        photo = photos[index]
+        boxes = [random_box(rng, photo.rgb.shape, np.exp(rng.normal(0, 0.3)), smallest=0.2) for _ in range(12)]
+        clear = np.flatnonzero(intersections(boxes, photo.bounds)[:, 0] <= CLEAR * areas(boxes))
+        crops += [(int(index), Crop(cut(photo.rgb, boxes[choice]))) for choice in clear[:1]]
+    return crops
+
+
+def recoloured(crop: Crop, rng: np.random.Generator) -> Crop:
+    """The same shape in another colour, which is not the same object."""
+    hsv = cv2.cvtColor(crop.rgb, cv2.COLOR_RGB2HSV_FULL)
+    middle = cv2.resize(hsv, (9, 9), interpolation=cv2.INTER_NEAREST)[3:6, 3:6]
+    if np.median(middle[..., 1]) >= COLOURFUL:
+        hsv[..., 0] += np.uint8(rng.integers(30, 226))  # wraps round
+    else:
+        hsv[..., 0], hsv[..., 1] = rng.integers(256), rng.integers(130, 230)
+        hsv[..., 2] = np.maximum(hsv[..., 2], 110)
+    return Crop(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL))
+
+
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` of the items, evenly spaced."""
+    return [items[index] for index in np.linspace(0, len(items) - 1, min(count, len(items))).astype(int)]
+
+
+@lru_cache(maxsize=2 * SUPPLIED)
+def _clutter_crop(index: int, stock_photos: bool) -> Crop:
+    """Always the same crop, so that its features serve every object taught in one run."""
+    rng = np.random.default_rng(index)
+    stretch = np.exp(rng.normal(0, 0.15))
+    return Crop(_clutter(rng, (round(128 * stretch), round(128 / stretch)), stock_photos, smallest=0.15))
+
+
+def _clutter(rng: np.random.Generator, size: tuple[int, int], stock_photos: bool, smallest: float) -> NDArray:
+    if stock_photos and rng.random() < STOCK_SHARE:
+        return stock_clutter(rng, size, smallest)
+    return generated_clutter(rng, size)

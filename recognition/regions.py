@@ -1,0 +1,81 @@
+"""A teaching photo, and the part of it that shows the object."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognition.crops import Crop
+from recognition.detection import Box, box_of
+from recognition.foreground import object_mask
+from recognition.masks import mask_in_box
+
+CLOSE_UP = 0.4  # of the picture; an object whose box fills less has surroundings worth learning from
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """A picture to learn from.
+
+    Attributes:
+        rgb: the whole picture.
+        box: the object's x, y, width and height, if known.
+        mask: (height, width) bool, if known.
+        group: views of one object share it, so that cross-validation tests on other objects.
+    """
+
+    rgb: NDArray
+    box: Box | None = None
+    mask: NDArray | None = None
+    group: int | str | None = None
+
+    def __post_init__(self) -> None:
+        check_picture(self.rgb)
+        if self.mask is not None and (self.mask.shape != self.rgb.shape[:2] or not self.mask.any()):
+            raise ValueError("A photo's mask must be the photo's size, and not empty.")
+
+    @cached_property
+    def outline(self) -> NDArray:
+        """The object's mask: as given, else cut from its box, else found in the picture."""
+        if self.mask is not None:
+            return self.mask.astype(bool)
+        return object_mask(self.rgb) if self.box is None else mask_in_box(self.rgb, self.box)
+
+    @cached_property
+    def bounds(self) -> Box:
+        """The object's box: as given, else that of its outline."""
+        return box_of(self.outline) if self.box is None else self.box
+
+    @property
+    def is_close_up(self) -> bool:
+        return self.bounds[2] * self.bounds[3] >= CLOSE_UP * self.rgb.shape[0] * self.rgb.shape[1]
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether the object's place was given."""
+        return self.box is not None or self.mask is not None
+
+    @cached_property
+    def whole(self) -> Crop:
+        return Crop(self.rgb)
+
+    @cached_property
+    def region(self) -> Crop:
+        return Crop.around(self.rgb, self.bounds)
+
+
+def as_photo(picture: Photo | NDArray) -> Photo:
+    return picture if isinstance(picture, Photo) else Photo(picture)
+
+
+def locate(picture: Photo | NDArray) -> Photo:
+    """The photo with its box and mask filled in."""
+    photo = as_photo(picture)
+    return replace(photo, box=photo.bounds, mask=photo.outline)
+
+
+def check_picture(rgb: NDArray) -> None:
+    """Raise ValueError unless this is an RGB picture."""
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        raise ValueError(f"A picture must be (height, width, 3) uint8 RGB, not {rgb.shape} {rgb.dtype}.")
