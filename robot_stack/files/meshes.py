@@ -121,9 +121,9 @@ def _placed_pieces(path: Path, scene: Any) -> list[Any]:
 
 
 def _declared_triangles(content: bytes, suffix: str) -> int:
-    """A lower bound on the triangles, found without parsing them."""
+    """About how many triangles there are, found without parsing them."""
     if suffix == ".obj":
-        return content.count(b"\nf ")
+        return _obj_triangles(content)
     if suffix == ".ply":
         header = re.search(rb"element\s+face\s+(\d+)", content[:10_000])
         return int(header[1]) if header else 0
@@ -138,6 +138,15 @@ def _declared_triangles(content: bytes, suffix: str) -> int:
         for mesh in tree.get("meshes", ())
         for piece in mesh["primitives"]
     )
+
+
+def _obj_triangles(content: bytes) -> int:
+    """Counted as if every face had as many corners as the simplest of a sample."""
+    faces = content.count(b"\nf ")
+    places = range(0, len(content), len(content) // 200 + 1)
+    lines = (re.compile(rb"\nf ([^\n#]*)").search(content, place, place + 1000) for place in places)
+    corners = min((len(line[1].split()) for line in lines if line), default=3)
+    return faces * max(corners - 2, 1)
 
 
 def _check_triangles(path: Path, count: int) -> None:

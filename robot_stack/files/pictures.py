@@ -1,21 +1,22 @@
 """Reads colour pictures as they look in a viewer, and depth pictures in metres."""
 
+import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from robot_stack.errors import InputError
 from robot_stack.files.folders import check_file, files_under
+from robot_stack.library.checks import MAX_MEDIAN_DEPTH
 
 MAX_PIXELS = 120_000_000  # room for a phone's 108 MP mode
 MAX_DEPTH_PIXELS = 25_000_000
 MAX_PICTURE_BYTES = 500_000_000
-MAX_MEDIAN_DEPTH = 30.0  # metres; floats beyond it are millimetres by mistake
 SUFFIXES = frozenset(
     [
         ".avif",
@@ -57,10 +58,10 @@ def read_picture(path: str | Path, max_side: int | None = None) -> np.ndarray:
         if max_side is not None and (shrink := max_side / max(image.size)) < 1:
             image.draft(None, (int(image.width * shrink) or 1, int(image.height * shrink) or 1))
         ImageOps.exif_transpose(image, in_place=True)
-        rgb = as_rgb(image)
+        picture = image if image.mode in ("RGB", "CMYK") and not image.has_transparency_data else as_rgb(image)
         if max_side is not None:
-            rgb.thumbnail((max_side, max_side))
-        return np.array(rgb)
+            picture.thumbnail((max_side, max_side))
+        return np.array(as_rgb(_in_srgb(picture, image.info.get("icc_profile"))))
 
 
 def picture_size(path: str | Path) -> tuple[int, int]:
@@ -80,6 +81,18 @@ def as_rgb(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _in_srgb(image: Image.Image, icc_profile: bytes | None) -> Image.Image:
+    """The colours that a viewer shows: phones save Display P3, whose numbers look dull if taken for sRGB."""
+    if icc_profile:
+        with suppress(OSError, ImageCms.PyCMSError):  # a viewer, too, ignores a profile that does not fit
+            profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile))
+            if not ImageCms.getProfileDescription(profile).startswith("sRGB"):
+                return (
+                    ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+                )
+    return image
 
 
 def read_depth(path: str | Path) -> np.ndarray:

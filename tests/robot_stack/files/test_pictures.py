@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageCms
 
 from robot_stack.errors import InputError
 from robot_stack.files.pictures import picture_files, picture_size, read_depth, read_picture
@@ -46,6 +46,15 @@ def test_every_orientation_reads_upright(tmp_path, suffix, orientation):
 def test_colour_modes_read_as_they_look(tmp_path, mode, suffix):
     Image.fromarray(QUARTERS).convert(mode).save(tmp_path / f"a{suffix}")
     assert difference(read_picture(tmp_path / f"a{suffix}"), QUARTERS) < 8
+
+
+def test_a_colour_profile_is_applied(tmp_path):
+    """A profile whose red and blue primaries are swapped makes red numbers look blue."""
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
+    renamed = swapped.replace("sRGB".encode("utf-16-be"), "Mine".encode("utf-16-be"))
+    Image.fromarray(QUARTERS).save(tmp_path / "a.png", icc_profile=renamed)
+    assert difference(read_picture(tmp_path / "a.png"), QUARTERS[..., ::-1]) < 2
 
 
 def test_sixteen_bit_grey_is_scaled_and_transparency_is_white(tmp_path):

@@ -1,0 +1,104 @@
+"""How quickly input past each stated limit is refused, and how quickly a phone photo is read."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.tables import section, table
+from robot_stack.files.meshes import MAX_MESH_BYTES, MAX_TRIANGLES
+from robot_stack.files.pictures import read_picture
+from robot_stack.files.yaml_files import MAX_YAML_BYTES
+from robot_stack.library.archive import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_FILES
+from robot_stack.teaching.materials import KEPT_SIDE
+
+CLI = Path(__file__).parents[1] / "cli.py"
+# A child's peak memory starts at its parent's, so a small process stands between this one and the command.
+MEASURE = (
+    "import resource, subprocess, sys; status = subprocess.run(sys.argv[1:], stdout=sys.stderr).returncode; "
+    "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def run() -> str:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = [[case, *_refusal(folder, arguments, words)] for case, arguments, words in _cases(folder)]
+        photo = _phone_photo(folder)
+    return section(
+        "Limits",
+        "Each row is a whole command, start-up included, given input past one of the [limits](files.md#limits). "
+        "It must end with status 2 and name the limit, in under 2 s and 1000 MB.",
+        table(["Input", "Refused", "Seconds (target < 2)", "Peak MB (target < 1000)"], rows),
+        photo,
+    )
+
+
+def _cases(folder: Path) -> Iterator[tuple[str, list[str], str]]:
+    """What is wrong, the command, and words that its message must hold."""
+    Image.new("1", (12_000, 11_000)).save(folder / "a.png")
+    yield "A PNG of 132 megapixels", ["find", "cup", "a.png"], "megapixels"
+    (folder / "a.obj").write_bytes(b"v 0 0 0\nv .1 0 0\nv 0 .1 0\n" + b"f 1 2 3\n" * (MAX_TRIANGLES + 1))
+    yield "An OBJ of 1,000,001 triangles", ["teach", "a", "--meshes", "a.obj"], "triangles"
+    (folder / "b.obj").write_bytes(b"v 0 0 0\nv .1 0 0\nv 0 .1 0\nv .1 .1 0\n" + b"f 1 2 4 3\n" * 600_000)
+    yield "An OBJ of 600,000 quads", ["teach", "a", "--meshes", "b.obj"], "triangles"
+    _sparse(folder / "a.stl", MAX_MESH_BYTES + 1)
+    yield "An STL past 200 MB", ["teach", "a", "--meshes", "a.stl"], "at most"
+    scene = ["fetch", "find a cup", "--scene", "a.yaml"]
+    objects = [{"id": f"o{number}", "generate": "cup"} for number in range(1000)]
+    (folder / "a.yaml").write_text(json.dumps({"objects": objects}))
+    yield "A scene of 1,000 objects", scene, "at most"
+    _sparse(folder / "a.yaml", 10_000 * MAX_YAML_BYTES)
+    yield "A YAML file of 1 GB", scene, "at most"
+    (folder / "a.yaml").write_text("a0: &a0 1\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)))
+    yield "YAML aliases that double 60 times", scene, "aliases"
+    _sparse(folder / "a.zip", MAX_ARCHIVE_BYTES + 1)
+    yield "An archive past 1 GB", ["objects", "import", "a.zip"], "at most"
+    with (
+        zipfile.ZipFile(folder / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("zeros", "w") as member,
+    ):
+        for _ in range(101):
+            member.write(bytes(MAX_ARCHIVE_BYTES // 100))
+    yield "A small archive that unpacks past 1 GB", ["objects", "import", "a.zip"], "limits"
+    with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+        for number in range(5 * MAX_ARCHIVE_FILES):
+            archive.writestr(str(number), b"")
+    yield "An archive of 100,000 files", ["objects", "import", "a.zip"], "limits"
+
+
+def _sparse(path: Path, size: int) -> None:
+    with path.open("wb") as file:
+        file.truncate(size)
+
+
+def _refusal(folder: Path, arguments: list[str], words: str) -> list[str]:
+    environment = os.environ | {"ROBOT_STACK_LIBRARY": str(folder / "library")}
+    line = [sys.executable, "-c", MEASURE, sys.executable, str(CLI), *arguments]
+    start = time.perf_counter()
+    done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+    seconds = time.perf_counter() - start
+    status, peak = map(int, done.stdout.split())
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return ["yes" if status == 2 and words in done.stderr else "NO", f"{seconds:.2f}", f"{megabytes:.0f}"]
+
+
+def _phone_photo(folder: Path) -> str:
+    path, side = folder / "phone.jpg", KEPT_SIDE["photo"]
+    grain = np.random.default_rng(0).integers(0, 255, (600, 800, 3), np.uint8)
+    Image.fromarray(grain).resize((8000, 6000)).save(path, quality=92)
+    quick = min(timeit.repeat(lambda: read_picture(path, side), number=1, repeat=3))
+    whole = min(timeit.repeat(lambda: Image.open(path).convert("RGB").thumbnail((side, side)), number=1, repeat=3))
+    return (
+        f"A 48-megapixel JPEG of {path.stat().st_size / 1e6:.0f} MB is read for teaching in {quick:.2f} s; "
+        f"decoding all of it with Pillow and then shrinking it takes {whole:.2f} s."
+    )
