@@ -1,0 +1,93 @@
+"""Grouping points into objects by the ground that they cover, seen from straight above.
+
+From above, a cup's rim, walls, floor and handle are one patch, and an object that hides another
+in the image stands clear of it.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+FINEST_CELL = 0.003  # metres
+BORDER = 4  # empty cells round a grid
+NECK_LEVELS = (0.007, 0.011, 0.015, 0.019, 0.023, 0.027, 0.032)  # metres: half widths at which necks are looked for
+LEAST_BODY = 0.019  # metres: half width of the thinnest thing that is split off; a handle is thinner
+BODY_TO_NECK = 1.2
+SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Footprint:
+    """A grid on the table: `corner` is the (x, y) of its first cell, and `cell` their size in metres."""
+
+    covered: np.ndarray
+    corner: np.ndarray
+    cell: float
+
+    @classmethod
+    def under(cls, x: np.ndarray, y: np.ndarray, cell: float) -> "Footprint":
+        """The ground under some points, with the gaps between them closed and rings filled."""
+        corner = (np.floor(np.array([x.min(), y.min()]) / cell) - BORDER) * cell
+        columns, rows = (((v - low) / cell + 0.5).astype(np.intp) for v, low in zip((x, y), corner, strict=True))
+        covered = np.zeros((rows.max() + 1 + BORDER, columns.max() + 1 + BORDER), np.uint8)
+        covered[rows, columns] = 1
+        return cls(cv2.erode(filled(cv2.dilate(covered, SQUARE)), SQUARE), corner, cell)
+
+    def inset(self) -> np.ndarray:
+        """How far each cell is from the edge of what is covered, in metres."""
+        return cv2.distanceTransform(self.covered, cv2.DIST_L2, 5) * self.cell
+
+    def middle(self) -> np.ndarray:
+        """(x, y) of the middle of the widest part, which a handle does not shift."""
+        inset = self.inset()
+        return self.corner + self.cell * np.argwhere(inset >= 0.75 * inset.max()).mean(axis=0)[::-1]
+
+    def look_up(self, grid: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The value of `grid` under each pixel of the float32 images `x` and `y`; 0 off the grid."""
+        columns, rows = ((v - float(low)) * float(1 / self.cell) for v, low in zip((x, y), self.corner, strict=True))
+        return cv2.remap(grid, columns, rows, cv2.INTER_NEAREST)
+
+
+def filled(mask: np.ndarray) -> np.ndarray:
+    """A uint8 mask with what it encloses."""
+    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(mask.copy(), outlines, -1, 1, cv2.FILLED)
+
+
+def patches(footprint: Footprint) -> np.ndarray:
+    """A uint16 grid that numbers each object's cells, and a margin round them, from 1.
+
+    Objects that touch make one patch with a neck, and are parted there.
+    """
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(
+        cv2.dilate(footprint.covered, SQUARE), connectivity=4, ltype=cv2.CV_16U
+    )
+    inset = footprint.inset()
+    pending = [(label, np.s_[y : y + h, x : x + w]) for label, (x, y, w, h, _) in enumerate(boxes)][1:]
+    while pending:
+        label, window = pending.pop()
+        patch = labels[window] == label
+        if max(patch.shape) * footprint.cell < 4 * LEAST_BODY:
+            continue
+        bodies = _bodies(inset[window] * patch)
+        if bodies:
+            # A cell goes to the body whose edge is nearest.
+            distances = [cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 5) for body in bodies]
+            labels[window][patch] = count + np.argmin(distances, axis=0)[patch]
+            pending += [(count + index, window) for index in range(len(bodies))]
+            count += len(bodies)
+    return labels
+
+
+def _bodies(inset: np.ndarray) -> list[np.ndarray]:
+    """Masks of the wide parts that a neck joins; none if there is only one."""
+    widest = inset.max()
+    for level in NECK_LEVELS:
+        wide = max(LEAST_BODY, BODY_TO_NECK * level)
+        if wide > widest:
+            break
+        count, cores = cv2.connectedComponents((inset > level).view(np.uint8))
+        if count > 2 and len(kept := np.unique(cores[inset >= wide])) > 1:
+            return [cores == core for core in kept]
+    return []

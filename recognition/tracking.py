@@ -1,0 +1,204 @@
+"""Keeping hold of one object from frame to frame."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from recognition.colour_tracking import ColourTracker
+from recognition.detection import Detection
+from recognition.plane import Plane, check_depth, find_table
+from recognition.relief import CEILING, Relief, Window, measure_relief
+
+POINTS = 200  # about this many stand for an object
+MARGIN = 0.025  # metres round the object that are looked at first
+STILL = 0.015  # metres: a move this short needs no second look
+FARTHEST_MOVE = 0.08  # metres between two sightings
+HEIGHT_CHANGE = 0.015  # metres by which one object's measured height varies
+LEAST_COLOUR_SHARE = 0.35  # of the colours that an object keeps across a jump
+NEIGHBOUR_SHARE = 0.5  # of an object's points that, if they were there before, make it a neighbour
+
+
+@dataclass(frozen=True, eq=False)
+class _Sighting:
+    """The last frame in which the object was seen."""
+
+    rgb: np.ndarray
+    depth: np.ndarray
+    camera_matrix: np.ndarray
+    mask: np.ndarray
+    plane: Plane
+    points: np.ndarray
+    height: float
+
+
+class Tracker:
+    """Gives one object's mask in each new frame, and an empty mask while the object is not seen.
+
+    With depth, the table round the object is segmented afresh in every frame, so the mask cannot
+    drift. Without depth, or where the object stands on no table, colour alone is followed.
+    """
+
+    def __init__(
+        self,
+        target: Detection | np.ndarray,
+        rgb: np.ndarray | None = None,
+        depth: np.ndarray | None = None,
+        camera_matrix: np.ndarray | None = None,
+    ) -> None:
+        """Start from a detection or mask, in the frame given here or else in that of the first update."""
+        self._mask = np.asarray(target.mask if isinstance(target, Detection) else target, bool)
+        if self._mask.ndim != 2 or not self._mask.any():
+            raise ValueError(
+                "There is nothing to track: give a detection, or a (height, width) mask that is not empty."
+            )
+        self._rgb: np.ndarray | None = None
+        self._colours: ColourTracker | None = None
+        self._seen: _Sighting | None = None
+        self._now_from_seen = np.eye(4)
+        if rgb is not None:
+            self.update(rgb, depth, camera_matrix)
+
+    def update(
+        self,
+        rgb: np.ndarray,
+        depth: np.ndarray | None = None,
+        camera_matrix: np.ndarray | None = None,
+        camera_motion: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """The object's (height, width) bool mask in this frame, which may be of any size.
+
+        Args:
+            rgb: the colour image.
+            depth: metres, aligned to it.
+            camera_matrix: needed with depth.
+            camera_motion: 4x4 `this_camera_from_previous_camera`. With it, and with depth, the
+                camera may move any distance between two frames.
+        """
+        if depth is None:
+            self._seen = None
+            mask = self._by_colour(rgb)
+        else:
+            check_depth(depth)
+            if camera_matrix is None or depth.shape != rgb.shape[:2]:
+                raise ValueError("Depth needs a camera_matrix, and must be the size of the colour image.")
+            if self._seen is None:
+                mask = self._take_hold(rgb, depth, camera_matrix, self._by_colour(rgb))
+            else:
+                if camera_motion is not None:
+                    self._now_from_seen = camera_motion @ self._now_from_seen
+                self._colours = None
+                mask = self._by_depth(rgb, depth, camera_matrix, self._seen)
+        if mask.any():
+            self._rgb, self._mask = rgb.copy() if self._seen is None else self._seen.rgb, mask.copy()
+        return mask
+
+    def _by_colour(self, rgb: np.ndarray) -> np.ndarray:
+        if self._rgb is None:
+            size = rgb.shape[1::-1]
+            return cv2.resize(self._mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
+        self._colours = self._colours or ColourTracker(self._rgb, self._mask)
+        return self._colours.update(rgb)
+
+    def _take_hold(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """The object on the table that fills most of `mask`; `mask` itself if there is none."""
+        plane = find_table(depth, camera_matrix)
+        if plane is None or not mask.any():
+            return mask
+        relief = measure_relief(depth, camera_matrix, plane)
+        shares = np.bincount(relief.labels[mask], minlength=2) / np.count_nonzero(mask)
+        label = 1 + int(shares[1:].argmax())
+        if shares[label] < 0.4 or not len(points := relief.points(label, POINTS)):
+            return mask
+        return self._remember(rgb, depth, camera_matrix, relief.labels == label, plane, points)
+
+    def _by_depth(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, seen: _Sighting) -> np.ndarray:
+        expected_plane = seen.plane.moved(self._now_from_seen)
+        plane = find_table(depth, camera_matrix, expected_plane) or expected_plane
+        expected = _transformed(self._now_from_seen, seen.points)
+        mask = np.zeros(depth.shape, bool)
+
+        # Nearly always the object is where it was, and a small window shows all of it.
+        rows, columns = window = _window(expected, camera_matrix, depth.shape)
+        if mask[window].size:
+            shifted = camera_matrix - [[0, 0, columns.start], [0, 0, rows.start], [0, 0, 0]]
+            relief = measure_relief(depth[window], shifted, plane, min(seen.height + 0.08, CEILING))
+            for move, label, points in _candidates(relief, plane, expected)[:1]:
+                if move < STILL and _is_whole(relief.windows[label], window, depth.shape):
+                    mask[window] = relief.labels == label
+                    return self._remember(rgb, depth, camera_matrix, mask, plane, points)
+
+        relief = measure_relief(depth, camera_matrix, plane)
+        for move, label, points in _candidates(relief, plane, expected):
+            found = relief.labels == label
+            if move < STILL or (move < FARTHEST_MOVE and self._has_jumped(seen, rgb, found, plane, points)):
+                return self._remember(rgb, depth, camera_matrix, found, plane, points)
+        return mask
+
+    def _has_jumped(self, seen: _Sighting, rgb: np.ndarray, mask: np.ndarray, plane: Plane, points: np.ndarray) -> bool:
+        """Whether an object in a new place is ours: as high, of the same colours, and not there before."""
+        rise = plane.height(points).max() - seen.plane.height(seen.points).max()
+        partly_seen = any(m[[0, -1]].any() or m[:, [0, -1]].any() for m in (mask, seen.mask))
+        if abs(rise) > HEIGHT_CHANGE + 0.1 * seen.height and not partly_seen:
+            return False
+        if np.minimum(_colours(rgb, mask), _colours(seen.rgb, seen.mask)).sum() < LEAST_COLOUR_SHARE:
+            return False
+        before = _transformed(np.linalg.inv(self._now_from_seen), points)
+        pixels = np.rint(_projected(before, seen.camera_matrix)).astype(int)
+        inside = ((pixels >= 0) & (pixels < seen.depth.shape[::-1])).all(axis=1)
+        columns, rows = pixels[inside].T
+        was_there = (abs(seen.depth[rows, columns] - before[inside, 2]) < STILL) & ~seen.mask[rows, columns]
+        return bool(np.count_nonzero(was_there) < NEIGHBOUR_SHARE * max(len(rows), 1))
+
+    def _remember(
+        self, rgb: np.ndarray, depth: np.ndarray, matrix: np.ndarray, mask: np.ndarray, plane: Plane, points: np.ndarray
+    ) -> np.ndarray:
+        height = max(float(plane.height(points).max()), self._seen.height if self._seen else 0)
+        # Copies, as camera drivers reuse their buffers.
+        self._seen = _Sighting(rgb.copy(), depth.copy(), matrix, mask.copy(), plane, points, height)
+        self._now_from_seen = np.eye(4)
+        return mask
+
+
+def _transformed(a_from_b: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return points @ a_from_b[:3, :3].T + a_from_b[:3, 3]
+
+
+def _projected(points: np.ndarray, camera_matrix: np.ndarray) -> np.ndarray:
+    return points @ camera_matrix[:2].T / np.maximum(points[:, 2:], 0.01)
+
+
+def _window(points: np.ndarray, camera_matrix: np.ndarray, shape: tuple[int, ...]) -> Window:
+    pixels = _projected(points, camera_matrix)
+    margin = 3 + MARGIN * camera_matrix[0, 0] / max(points[:, 2].mean(), 0.05)
+    edges = np.clip([pixels.min(axis=0) - margin, pixels.max(axis=0) + margin], 0, shape[::-1])
+    (left, top), (right, bottom) = edges.astype(int).tolist()
+    return np.s_[top:bottom, left:right]
+
+
+def _is_whole(inner: Window, window: Window, shape: tuple[int, ...]) -> bool:
+    """Whether an object at `inner` stays clear of those sides of its window that are not the image's."""
+    return all(
+        (part.start > 0 or side.start == 0) and (side.start + part.stop < side.stop or side.stop == length)
+        for part, side, length in zip(inner, window, shape, strict=True)
+    )
+
+
+def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[tuple[float, int, np.ndarray]]:
+    """Each object's distance along the table from the expected points, its label and points; nearest first.
+
+    The distance is the one within which three quarters of its points lie, so a part of the object is at none.
+    """
+    ground = plane.table_from_camera[:2, :3].T
+    found = []
+    for label in relief.windows:
+        if len(points := relief.points(label, POINTS)):
+            here, there = (points @ ground).astype(np.float32), (expected @ ground).astype(np.float32)
+            distances, _ = cv2.batchDistance(here, there, cv2.CV_32F, K=1)
+            found.append((float(np.sort(distances.ravel())[len(points) * 3 // 4]), label, points))
+    return sorted(found, key=lambda candidate: candidate[0])
+
+
+def _colours(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    counts = cv2.calcHist([rgb], [0, 1, 2], mask.view(np.uint8), [4] * 3, [0, 256] * 3)
+    return counts / counts.sum()

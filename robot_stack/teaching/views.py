@@ -1,0 +1,104 @@
+"""Shapes stood on a table and seen as the robot sees them, with the truth of every pixel."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple, get_args
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from recognition.tabletop import Segment
+from simulation.camera import look_at, pinhole
+from simulation.sensor import Noise
+from simulation.shape import Shape
+from simulation.studio import Light, Studio
+from simulation.table import Surface, Table
+
+Range = tuple[float, float]
+
+NEAREST_TOP = 0.2  # metres between the camera and any object's top
+_ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The ranges from which tables and views are drawn; by default a little wider than a fetch meets."""
+
+    gap: Range = (0.02, 0.12)  # metres from an object to its nearest neighbour
+    distance: Range = (0.3, 0.85)  # metres from the camera to the top of the object that it looks at
+    elevation_deg: Range = (35, 85)
+    depth_noise: Range = (0.0003, 0.0033)  # metres
+    sizes: tuple[tuple[int, int], ...] = ((320, 240), (320, 240), (320, 240), (640, 480))
+
+
+class TableView(NamedTuple):
+    """A noisy frame. `ids` holds the index of the shape at each pixel, or -1."""
+
+    rgb: np.ndarray
+    depth: np.ndarray
+    camera_matrix: np.ndarray
+    camera_from_world: np.ndarray
+    ids: np.ndarray
+
+    def shape_in(self, segment: Segment) -> int:
+        """The index of the shape that fills most of a segment, or -1 for the table."""
+        return int(np.bincount(self.ids[segment.mask] + 1).argmax()) - 1
+
+
+def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> list[np.ndarray]:
+    """`world_from_object` of each shape, upright at any yaw, in a group about the origin."""
+    poses, outlines = [], np.empty((0, len(_ANGLES)))
+    for shape in shapes:
+        pose = np.eye(4)
+        pose[:3, :3] = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix()
+        extent = (shape.vertices @ (pose[:2, :3].T @ _DIRECTIONS)).max(axis=0)
+        # Slide it out from the middle until, for each of the others, some direction parts the two.
+        spots = np.arange(0, 2, 0.002)[:, None] * _DIRECTIONS[:, rng.integers(len(_ANGLES))]
+        near_sides = spots @ _DIRECTIONS - np.roll(extent, len(_ANGLES) // 2)
+        clear = ((near_sides[:, None] - outlines).max(axis=2) >= rng.uniform(*gap)).all(axis=1)
+        spot = spots[clear.argmax()]
+        pose[:3, 3] = *spot, -shape.bounds[0, 2]
+        poses.append(pose)
+        outlines = np.vstack([outlines, spot @ _DIRECTIONS + extent])
+    return poses
+
+
+def table_views(
+    shapes: Sequence[Shape], count: int, rng: np.random.Generator, conditions: Conditions = Conditions()
+) -> Iterator[TableView]:
+    """`count` views of the shapes together, each aimed near the next shape, in a new arrangement and light."""
+    with Studio(_table(int(rng.integers(8)))) as studio:
+        studio.show(shapes)
+        for index in range(count):
+            order = rng.permutation(len(shapes))
+            placed = arrange([shapes[i] for i in order], conditions.gap, rng)
+            poses = [placed[i] for i in np.argsort(order)]
+            studio.place(poses)
+            camera_from_world = _viewpoint(np.array(poses)[:, :3, 3], index % len(shapes), conditions, rng)
+            size = conditions.sizes[rng.integers(len(conditions.sizes))]
+            view = studio.render(camera_from_world, pinhole(*size), size, _light(rng))
+            rgb, depth = Noise(depth=rng.uniform(*conditions.depth_noise)).apply(view.rgb, view.depth, rng)
+            yield TableView(rgb, depth, pinhole(*size), camera_from_world, view.ids)
+
+
+@cache
+def _table(seed: int) -> Table:
+    surfaces = get_args(Surface)
+    return Table(surfaces[seed % len(surfaces)], seed)
+
+
+def _light(rng: np.random.Generator) -> Light:
+    direction = (rng.uniform(-1, 1), rng.uniform(-1, 1), 1.0)
+    return Light(direction, ambient=rng.uniform(0.35, 0.7), diffuse=rng.uniform(0.25, 0.55))
+
+
+def _viewpoint(tops: np.ndarray, index: int, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(*conditions.elevation_deg))
+    toward = np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
+    distance = rng.uniform(*conditions.distance)
+    while np.linalg.norm(tops[index] + distance * toward - tops, axis=1).min() < NEAREST_TOP:
+        distance += 0.05
+    target = tops[index] * [1, 1, rng.uniform(0.4, 1)] + rng.normal(0, 0.06 * distance, 3)
+    return look_at(tops[index] + distance * toward, target)
