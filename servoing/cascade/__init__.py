@@ -1,0 +1,1 @@
+"""The default law: machines that each learn a signed offset, coarse ones first, and a judge of arrival."""

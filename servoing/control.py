@@ -1,0 +1,80 @@
+"""What every law has in common: its result, its interface, and its limits on motion."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+MOVING = "moving"
+ARRIVED = "arrived"
+NO_OBJECT = "no_object"  # the mask is empty
+UNFAMILIAR = "unfamiliar"  # the mask shows something unlike the category
+STALLED = "stalled"  # the law has come to rest, but its classifier does not see the goal
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """What a controller makes of one frame.
+
+    Attributes:
+        twist: (6,) for the camera, in its own frame; m/s and rad/s. It is zero unless `reason` is "moving".
+        done: the camera has arrived, and is at rest.
+        score: the law's cost, at most 0 at the goal; NaN when there is nothing to score.
+        reason: "moving", "arrived", "no_object", "unfamiliar" or "stalled".
+        camera_from_object: the law's estimate, if it makes one.
+    """
+
+    twist: np.ndarray
+    done: bool = False
+    score: float = float("nan")
+    reason: str = MOVING
+    camera_from_object: np.ndarray | None = None
+
+
+class Law(Protocol):
+    """The least that a user's own controller offers."""
+
+    def reset(self, goal: np.ndarray | None = None) -> None: ...
+
+    def step(
+        self,
+        rgb: np.ndarray,
+        mask: np.ndarray,
+        camera_matrix: np.ndarray,
+        depth: np.ndarray | None = None,
+        dt: float = 1 / 30,
+    ) -> Step: ...
+
+
+class Controller(Law, Protocol):
+    """A law with its goals (4x4 `camera_from_object`) and a one-shot estimate by which to choose among them."""
+
+    goal: np.ndarray
+    goals: list[np.ndarray]
+    symmetry_deg: int
+    seen_symmetry_deg: int
+
+    def estimate(
+        self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
+    ) -> np.ndarray | None: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Of the camera: m/s, rad/s, m/s² and rad/s²."""
+
+    speed: float = 0.35
+    turn_rate: float = 1.5
+    acceleration: float = 1.5
+    turn_acceleration: float = 6.0
+
+    def next_twist(self, last: np.ndarray, wanted: np.ndarray, dt: float) -> np.ndarray:
+        """As near to `wanted` as one step allows. Both halves are scaled alike, which keeps the path."""
+        if not 0 < dt < np.inf:
+            raise ValueError(f"dt is the time between frames in seconds, so it must be above 0, not {dt}.")
+        change = capped(wanted, self.speed, self.turn_rate) - last
+        return last + capped(change, self.acceleration * dt, self.turn_acceleration * dt)
+
+
+def capped(twist: np.ndarray, linear: float, angular: float) -> np.ndarray:
+    return twist / max(float(np.linalg.norm(twist[:3])) / linear, float(np.linalg.norm(twist[3:])) / angular, 1.0)

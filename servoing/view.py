@@ -1,0 +1,58 @@
+"""One frame with its object's mask."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+FEWEST_PIXELS = 40  # a smaller mask holds no shape
+FARTHEST = 20.0  # metres; depth beyond it was given in millimetres
+
+
+class View(NamedTuple):
+    """RGB uint8 (h, w, 3), a bool mask (h, w), the 3x3 camera matrix, and depth in metres (0 unknown) or None."""
+
+    rgb: np.ndarray
+    mask: np.ndarray
+    camera_matrix: np.ndarray
+    depth: np.ndarray | None = None
+
+
+def object_view(
+    rgb: np.ndarray, mask: np.ndarray | None, camera_matrix: np.ndarray, depth: np.ndarray | None = None
+) -> View | None:
+    """The frame checked and cut down to its mask's box, or None if the mask is all but empty."""
+    rgb, camera_matrix = np.asarray(rgb), np.asarray(camera_matrix, float)
+    if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
+        raise ValueError(f"The image must be RGB uint8 of shape (height, width, 3), not {rgb.dtype} {rgb.shape}.")
+    if camera_matrix.shape != (3, 3) or not np.isfinite(camera_matrix).all() or (camera_matrix.diagonal() <= 0).any():
+        raise ValueError("The camera matrix must be 3x3: [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], with fx and fy > 0.")
+    for name, image in (("mask", mask), ("depth image", depth)):
+        if image is not None and np.shape(image) != rgb.shape[:2]:
+            raise ValueError(f"The {name} has shape {np.shape(image)} but the image has {rgb.shape[:2]}. Align them.")
+    if mask is None:
+        return None
+    mask = np.ascontiguousarray(mask, bool)
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    box = np.s_[top : top + height, left : left + width]
+    if np.count_nonzero(mask[box]) < FEWEST_PIXELS:
+        return None
+    shifted = camera_matrix - [[0, 0, left], [0, 0, top], [0, 0, 0]]
+    return View(rgb[box], mask[box], shifted, None if depth is None else _metres(np.asarray(depth)[box], mask[box]))
+
+
+def _metres(depth: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    known = np.isfinite(depth) & (depth > 0)
+    near = known & (depth < FARTHEST)
+    if depth.dtype.kind != "f" or ((known & mask).any() and not (near & mask).any()):
+        raise ValueError("Depth must be floating-point metres. If it is in millimetres, pass depth / 1000.")
+    return np.where(near, depth, 0).astype(np.float32, copy=False)
+
+
+def resized(image: np.ndarray, camera_matrix: np.ndarray, factor: float, interpolation: int) -> tuple[np.ndarray, ...]:
+    """An image at about `factor` times its size, and its camera matrix."""
+    height, width = image.shape[:2]
+    size = max(round(width * factor), 1), max(round(height * factor), 1)
+    x, y = size[0] / width, size[1] / height
+    zoom = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+    return cv2.resize(image, size, interpolation=interpolation), zoom @ camera_matrix
