@@ -1,12 +1,16 @@
 """The `robot-stack` command."""
 
+import logging
 import sys
 
 import typer
 
+from robot_stack.commands.evaluate import evaluate
+from robot_stack.commands.fetch import demo, fetch
 from robot_stack.commands.objects import objects
 from robot_stack.commands.output import Output
 from robot_stack.commands.teach import teach
+from robot_stack.commands.understand import understand
 
 app = typer.Typer(
     help='Say "find a cup": recognise it, servo to it, pick it up and bring it.',
@@ -15,17 +19,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
+app.command()(fetch)
+app.command()(evaluate)
+app.command()(understand)
 app.command()(teach)
 app.add_typer(objects, name="objects")
 
 
-@app.callback()
-def _group() -> None:
-    pass
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        Output().say(record.getMessage())
 
 
 def main() -> None:
     """Run the command line; bad input ends with a message and status 2."""
+    logging.getLogger("robot_stack").addHandler(_Warnings())
     try:
         app(prog_name="robot-stack")
     except (ValueError, OSError) as error:

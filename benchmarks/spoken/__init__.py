@@ -1,0 +1,1 @@
+"""Synthesised commands for the speech benchmarks."""

@@ -1,0 +1,75 @@
+"""The colour names that a person would give an object."""
+
+from collections import Counter
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+# Hue in degrees at which each band ends.
+_HUE_BANDS = {"red": 14, "orange": 42, "yellow": 70, "green": 170, "blue": 258, "purple": 300, "pink": 342}
+# Lamps tint white things by up to this saturation, and more towards orange.
+MIN_SATURATION = 0.2
+MIN_WARM_SATURATION = 0.3
+# Hue is mostly noise where the channels differ by less than this share of full scale.
+MIN_CHROMA = 0.07
+BLACK_BELOW = 0.22
+WHITE_ABOVE = 0.62
+# Shading only darkens, so a surface is judged by its well-lit part.
+LIT_PERCENTILE = 80
+# A red cup that is white inside is still red; a blue cup with a red logo is not.
+MIN_SHARE = 0.25
+MIN_SHARE_OF_RIVAL = 0.8
+MAX_PIXELS = 4000
+
+_NEUTRALS = ("black", "grey", "white")
+
+
+def colours_of(rgb: NDArray[np.uint8], mask: NDArray[np.bool_]) -> tuple[str, ...]:
+    """The basic colour names of the masked region, the main one first; none for an empty mask.
+
+    Args:
+        rgb: (h, w, 3) image under roughly white light.
+        mask: (h, w) true on the object.
+    """
+    # The outline blends with the background.
+    inner = cv2.erode(np.asarray(mask, dtype=bool).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    pixels = rgb[inner if inner.any() else np.asarray(mask, dtype=bool)]
+    if not len(pixels):
+        return ()
+    shares = _shares(pixels[:: 1 + len(pixels) // MAX_PIXELS])
+    rival = max((share for name, share in shares.items() if name not in _NEUTRALS), default=0.0)
+    return tuple(
+        name
+        for rank, (name, share) in enumerate(sorted(shares.items(), key=lambda item: -item[1]))
+        if rank == 0 or share >= max(MIN_SHARE, MIN_SHARE_OF_RIVAL * rival)
+    )
+
+
+def _shares(pixels: NDArray[np.uint8]) -> dict[str, float]:
+    hue, saturation, value = cv2.cvtColor(pixels[None].astype(np.float32) / 255, cv2.COLOR_RGB2HSV)[0].T
+    band = np.digitize(hue, list(_HUE_BANDS.values())) % len(_HUE_BANDS)
+    needed = np.where((hue > 20) & (hue < 65), MIN_WARM_SATURATION, MIN_SATURATION)
+    is_coloured = (saturation >= needed) & (saturation * value >= MIN_CHROMA)
+    regions = {name: is_coloured & (band == index) for index, name in enumerate(_HUE_BANDS)}
+    regions["black"] = ~is_coloured & (value < BLACK_BELOW)
+    regions["grey"] = ~is_coloured & (value >= BLACK_BELOW)
+    counts: Counter[str] = Counter()
+    for name, region in regions.items():
+        if region.any():
+            lit = float(np.percentile(value[region], LIT_PERCENTILE))
+            counts[_shade(name, float(np.median(saturation[region])), lit)] += int(region.sum())
+    return {name: count / len(pixels) for name, count in counts.items()}
+
+
+def _shade(name: str, saturation: float, lit: float) -> str:
+    """Dark orange is brown, pale red is pink and bright grey is white."""
+    if name == "grey" and lit > WHITE_ABOVE:
+        return "white"
+    if name == "orange" and (lit < 0.55 or saturation < 0.5):
+        return "brown"
+    if name == "red" and saturation < 0.45:
+        return "pink" if lit > 0.55 else "brown"
+    if name == "pink" and lit < 0.5:
+        return "purple"
+    return name

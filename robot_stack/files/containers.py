@@ -1,0 +1,11 @@
+"""Opens audio and video files with FFmpeg, and nothing but the file itself."""
+
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+
+def open_container(file: BinaryIO) -> InputContainer:
+    """The streams in `file`. A playlist cannot make FFmpeg open other files or the network."""
+    return av.open(file, "r", metadata_errors="ignore", container_options={"protocol_whitelist": "none"})

@@ -1,0 +1,1 @@
+"""Understanding typed or heard English. Pure Python, and quick to import."""

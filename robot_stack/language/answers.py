@@ -1,0 +1,73 @@
+"""Understanding the answer to "which one?"."""
+
+import re
+from dataclasses import replace
+
+from robot_stack.language import lexicon
+from robot_stack.language.phrases import Phrase, read_phrase
+from robot_stack.language.qualifiers import read_qualifiers
+from robot_stack.language.request import Request
+from robot_stack.language.understanding import command_words, understand
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.language.words import PAUSE, STOP, Words
+
+_GIVES_UP = re.compile(
+    r"\b(never mind|forget (it|that|about)|cancel|stop|neither|none|nothing|leave it|not bother)\b"
+    r"|^no( thanks| thank you)?$"
+)
+_TAKES_ANY = re.compile(
+    r"\b(either|any|anyone|whichever|whatever|not (care|mind|matter)|you (choose|pick|decide)"
+    r"|up to you|your (choice|pick|call)|surprise me)\b"
+)
+_TAKES_ALL = re.compile(r"\b(both|all|every one|each)\b")
+_LEAD_IN = lexicon.COURTESIES | lexicon.word_set(
+    """i it is would will like want need mean meant said think take have prefer bring get give fetch
+    grab pick find me just could you let us go with for"""
+)
+
+
+def understand_answer(text: str, request: Request, vocabulary: Vocabulary) -> Request | None:
+    """`request` as the answer leaves it.
+
+    Returns:
+        The request narrowed ("the red one", "left") or widened ("either", "both"); a new one if
+        the person asks for something else; None for "never mind"; and `request` itself if the
+        answer was not understood.
+    """
+    words = tuple(word for word in command_words(text) if word not in (PAUSE, STOP))
+    plain = " ".join(words)
+    fresh = understand(text, vocabulary)
+    if fresh.known and fresh.known not in request.names:
+        return fresh
+    if _GIVES_UP.search(plain):
+        return None
+    narrowed = _narrowed(request, words, vocabulary)
+    if _TAKES_ALL.search(plain) and "not" not in words:
+        return replace(narrowed, count=None)
+    if _TAKES_ANY.search(plain):
+        return replace(narrowed, definite=False)
+    return request if "not" in words else narrowed
+
+
+def _narrowed(request: Request, words: Words, vocabulary: Vocabulary) -> Request:
+    while words and words[0] in _LEAD_IN:
+        words = words[1:]
+    if words and words[0] in lexicon.SIDES and words[1:2] not in (("of",), ("to",), ("from",)):
+        words = ("the", *words)
+    is_relation = words[:1] != ("the",) and words[1:2] in (("of",), ("to",), ("from",))
+    phrase = (None if is_relation else read_phrase(words, 0, vocabulary)) or Phrase(0, 0)
+    read_qualifiers(phrase, words, vocabulary)
+    if phrase.unchecked or (phrase.head and not phrase.match):
+        return request
+    if phrase.match:
+        if phrase.match.name not in request.names:
+            return request
+        name = phrase.match.name
+        request = replace(request, known=name, names=vocabulary.fitting(name))
+    return replace(
+        request,
+        colour=phrase.colour or request.colour,
+        side=phrase.side or request.side,
+        size=phrase.size or request.size,
+        landmark=phrase.landmark or request.landmark,
+    )

@@ -1,0 +1,63 @@
+"""Whether a word could be a mistyping or a mishearing of a name."""
+
+import re
+import unicodedata
+
+from robot_stack.language.things import is_thing
+
+# Shorter names have too many neighbours one keystroke away, and must sound alike instead.
+MIN_LETTERS_FOR_A_SLIP = 5
+
+_SOUNDS = [
+    (re.compile(spelling), sound)
+    for spelling, sound in {
+        r"^kn": "n",
+        r"ph": "f",
+        r"c(?=[eiy])|z": "s",
+        r"[cs]h": "C",
+        r"kh|c|q": "k",
+        r"x": "ks",
+        r"(?<=.)b": "p",
+        r"(?<=.)d": "t",
+        r"(?<=[^aeiouy])le$": "el",
+        r"(?<=..)e$": "",
+        r"(?<=.)[aeiouyw]+": "a",
+        r"(.)\1+": r"\1",
+    }.items()
+]
+
+
+def is_near_miss(heard: str, name: str) -> bool:
+    """True for "bottel" and "bottle" or "cop" and "cup"; false for "cap", a thing of its own."""
+    heard, name = _unaccented(heard), _unaccented(name)
+    if heard == name:
+        return True
+    # Numbers tell models and sizes apart, and the rules of sound are English.
+    if is_thing(heard) or not re.fullmatch("[a-z]{3,} [a-z]{3,}", f"{heard} {name}"):
+        return False
+    if _sound(heard) == _sound(name) or _is_swap(heard, name):
+        return True
+    return len(name) >= MIN_LETTERS_FOR_A_SLIP and heard[0] == name[0] and _is_slip(heard, name)
+
+
+def _unaccented(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+
+
+def _sound(word: str) -> str:
+    """A spelling that keeps the consonants and syllables, and blurs the vowels."""
+    for spelling, sound in _SOUNDS:
+        word = spelling.sub(sound, word)
+    return word
+
+
+def _is_swap(a: str, b: str) -> bool:
+    return any(a[:i] + a[i + 1] + a[i] + a[i + 2 :] == b for i in range(1, len(a) - 1))
+
+
+def _is_slip(a: str, b: str) -> bool:
+    """One letter added, dropped or changed."""
+    if len(a) == len(b):
+        return sum(x != y for x, y in zip(a, b, strict=True)) == 1
+    short, long = sorted((a, b), key=len)
+    return any(long[:i] + long[i + 1 :] == short for i in range(len(long)))

@@ -1,0 +1,95 @@
+"""Text to plain words: one spelling for case, contractions, punctuation and plurals."""
+
+import re
+import unicodedata
+
+Words = tuple[str, ...]
+
+PAUSE = ","
+STOP = "."
+POSSESSIVE = "'s"
+
+_SPELLED_OUT = [
+    (re.compile(pattern), plain)
+    for pattern, plain in {
+        r"\s+(?=n't\b|'(s|d|m|ll|re|ve)\b)": "",
+        r"\b(can'?t|cannot)\b": "could not",
+        r"\b(won't|wont)\b": "will not",
+        r"\b(do|does|did|is|are|was|would|could|should|have|has|must|need)n'?t\b": r"\1 not",
+        r"\blet'?s\b": "let us",
+        r"\b(where|there|what|that|here|who)'?s\b": r"\1 is",
+        r"\b(it|he|she|how)'s\b": r"\1 is",
+        r"\bwhere'd\b": "where did",
+        r"\bi'?m\b": "i am",
+        r"\bid(?= like| love)": "i would",
+        r"'d\b": " would",
+        r"'ll\b": " will",
+        r"'re\b": " are",
+        r"'ve\b": " have",
+        r"\bgimme\b": "give me",
+        r"\blemme\b": "let me",
+        r"\bwanna\b": "want to",
+        r"\bgonna\b": "going to",
+        r"\bgotta\b": "have to",
+        r"\b(u|ya)\b": "you",
+        r"\b(pls|plz)\b": "please",
+        r"\bnevermind\b": "never mind",
+        r"\b(left|right) ?-?most\b": r"\1most",
+        r"&": " and ",
+        # Verbs as they are commonly misheard or mistyped, where nothing else makes sense.
+        r"^\W*(please )?and,? me(?= (an?|the|my|that) )": "hand me",
+        r"^\W*(please )?(fined?|fiend|fnd|fidn)(?= (me|an?|the|my) )": "find",
+        r"\b(bing|brin|brign|birng|brink|fech|fetc|fitch|vetch)(?= (me|an?|the|my) )": "bring",
+    }.items()
+]
+_WORD = re.compile(r"'s\b|[,.]|[^\s,.']+")
+_SUBJECTS = frozenset(["i", "you", "we", "he", "she", "they", "someone", "somebody", "anyone"])
+_BEFORE_NOUN = re.compile(r"an?|the|my|that|this|one|red|green|blue|big|small|tall|tin")
+_IRREGULAR = {"knives": "knife", "mice": "mouse", "loaves": "loaf", "scarves": "scarf"}
+
+
+def split_words(text: str) -> Words:
+    """Lower-case words, with PAUSE and STOP for punctuation and "could" for the verb "can"."""
+    text = re.sub("[\u2018\u2019`\u00b4]", "'", text)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    for pattern, plain in _SPELLED_OUT:
+        text = pattern.sub(plain, text)
+    text = re.sub(r"\s-+\s", PAUSE, text)
+    words = _WORD.findall("".join(map(_plain_character, text)))
+    return tuple(
+        "could" if word == "can" and _is_modal(before, after) else word
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+    )
+
+
+def singulars(word: str) -> Words:
+    """What `word` might be the plural of; the vocabulary settles which."""
+    if word in _IRREGULAR:
+        return (_IRREGULAR[word],)
+    if len(word) < 3 or not word.endswith("s") or word.endswith("ss"):
+        return ()
+    if word.endswith("ies"):
+        return (word[:-1], word[:-3] + "y")
+    if word.endswith(("ses", "xes", "zes", "ches", "shes", "oes")):
+        return (word[:-1], word[:-2])
+    return (word[:-1],)
+
+
+def listed(items: Words | list[str], last: str = "and") -> str:
+    """Items as a sentence lists them: "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _plain_character(character: str) -> str:
+    if character in ".!?;\n\u3002":
+        return STOP
+    if character in ",:()\u2013\u2014":
+        return PAUSE
+    is_kept = character == "'" or unicodedata.category(character)[0] in "LMN"
+    return character if is_kept else " "
+
+
+def _is_modal(before: str, after: str) -> bool:
+    if before in _SUBJECTS or before in ("where", "how"):
+        return True
+    return after in _SUBJECTS and not _BEFORE_NOUN.fullmatch(before)

@@ -1,0 +1,34 @@
+"""Choosing among Whisper's readings of a clip, with what the robot knows."""
+
+from collections.abc import Sequence
+
+from robot_stack.language.cues import find_cues
+from robot_stack.language.things import is_thing
+from robot_stack.language.understanding import MAX_CHARACTERS, understand
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.language.words import split_words
+
+# A request for a known object is taken over nonsense that sounds up to e^2, or 7, times as likely.
+MARGIN = 2.0
+
+
+def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) -> str:
+    """The likeliest text, unless it makes no sense and a close rival does.
+
+    "Could you grab me again" gives way to "could you grab me a can". A "don't" never gives way,
+    nor does a request for a real thing that the robot has not been taught.
+
+    Args:
+        readings: (text, log probability), best first.
+        vocabulary: the objects that can be asked for.
+    """
+    best, score = readings[0]
+    if not best:
+        return best
+    texts = [text[:MAX_CHARACTERS] for text, rival in readings if text and rival >= score - MARGIN]
+    first, *rivals = (understand(text, vocabulary) for text in texts)
+    asks_for_a_thing = first.known or (first.object and is_thing(first.object.split()[-1]))
+    if asks_for_a_thing or any(cue.forbidden for text in texts for cue in find_cues(split_words(text))):
+        return first.text
+    sensible = [request for request in rivals if request.known]
+    return sensible[0].text if len({request.known for request in sensible}) == 1 else first.text
