@@ -1,8 +1,10 @@
 """Independent jobs, on every core of this machine or on a Dask cluster."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from robot_stack.errors import InputError
 
@@ -10,6 +12,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
+JOBS_AHEAD = 4  # for each of a cluster's threads, so that the scheduler never holds all the items at once
 RETRIES = 3  # times that the jobs of a killed worker are handed out again
 
 
@@ -23,18 +26,16 @@ def run_jobs(
         scheduler: address of a Dask scheduler. Its workers need robot-stack installed, and no shared disk
             as long as the items hold data and not paths.
     """
-    pending = [(function, item) for item in items]
     if scheduler is not None:
-        return _on_cluster(pending, scheduler)
-    return _on_cores(pending, jobs or int(os.environ.get("ROBOT_STACK_JOBS", -1)))
+        return _on_cluster(function, items, scheduler)
+    return _on_cores(function, list(items), jobs or int(os.environ.get("ROBOT_STACK_JOBS", -1)))
 
 
-def _on_one_thread(job: tuple[Callable[[Item], Result], Item]) -> Result:
+def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
     """One thread a job: workers do not oversubscribe, and sums add up in the same order however many there are."""
     import cv2
     from threadpoolctl import threadpool_limits
 
-    function, item = job
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
@@ -44,15 +45,15 @@ def _on_one_thread(job: tuple[Callable[[Item], Result], Item]) -> Result:
         cv2.setNumThreads(threads)
 
 
-def _on_cores(pending: list[tuple[Callable[[Item], Result], Item]], jobs: int) -> Iterator[Result]:
+def _on_cores(function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     done = 0
     for retries_left in reversed(range(RETRIES + 1)):
-        parallel = Parallel(jobs if len(pending) > 1 else 1, return_as="generator", max_nbytes=None)
+        parallel = Parallel(jobs if len(items) > 1 else 1, return_as="generator", max_nbytes=None)
         try:
-            for result in parallel(delayed(_on_one_thread)(job) for job in pending[done:]):
+            for result in parallel(delayed(_on_one_thread)(function, item) for item in items[done:]):
                 done += 1
                 yield result
             return
@@ -61,7 +62,11 @@ def _on_cores(pending: list[tuple[Callable[[Item], Result], Item]], jobs: int) -
                 raise
 
 
-def _on_cluster(pending: list[tuple[Callable[[Item], Result], Item]], scheduler: str) -> Iterator[Result]:
+def _itself(value: Item) -> Item:
+    return value
+
+
+def _on_cluster(function: Callable[[Item], Result], items: Iterable[Item], scheduler: str) -> Iterator[Result]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -71,5 +76,11 @@ def _on_cluster(pending: list[tuple[Callable[[Item], Result], Item]], scheduler:
     except OSError as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Start one with: dask scheduler") from error
     with client:
-        for future in client.map(_on_one_thread, pending, pure=False, retries=RETRIES):
-            yield future.result()
+        shared = client.submit(partial(_itself, function), pure=False)  # sent once, however much it holds
+        running: deque[Any] = deque()
+        for item in items:
+            running.append(client.submit(partial(_on_one_thread, item=item), shared, pure=False, retries=RETRIES))
+            if len(running) > JOBS_AHEAD * max(1, sum(client.nthreads().values())):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -70,9 +70,14 @@ def _corner_normals(shape: Shape) -> np.ndarray:
     return (normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-20)).reshape(-1, 3, 3)
 
 
-def _load_texture(client: Client, texture: np.ndarray) -> int:
+def drawn_texture(texture: np.ndarray) -> np.ndarray:
+    """A texture at the size at which it is drawn."""
     size = np.clip(texture.shape[1::-1], 4, TEXTURE_PIXELS) // 4 * 4
+    return cv2.resize(texture, size.tolist(), interpolation=cv2.INTER_AREA)
+
+
+def _load_texture(client: Client, texture: np.ndarray) -> int:
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / f"{uuid.uuid4().hex}.bmp")  # pybullet remembers files by name
-        cv2.imwrite(path, cv2.resize(texture[..., ::-1], size.tolist(), interpolation=cv2.INTER_AREA))
+        cv2.imwrite(path, drawn_texture(texture)[..., ::-1])
         return client.loadTexture(path)

@@ -38,6 +38,16 @@ class Shape:
         """Of the bounding sphere about the middle of the bounds."""
         return float(np.linalg.norm(self.vertices - self.bounds.mean(axis=0), axis=1).max())
 
+    def between(self, low: float, high: float) -> np.ndarray:
+        """(n, 3) vertices of the part that lies between two heights, the cuts included."""
+        starts, ends = self.vertices[self.faces].reshape(-1, 3), self.vertices[self.faces[:, [1, 2, 0]]].reshape(-1, 3)
+        points = [self.vertices[(self.vertices[:, 2] >= low) & (self.vertices[:, 2] <= high)]]
+        for level in (low, high):
+            crossing = (starts[:, 2] - level) * (ends[:, 2] - level) < 0
+            start, edge = starts[crossing], (ends - starts)[crossing]
+            points.append(start + edge * (level - start[:, 2:]) / edge[:, 2:])
+        return np.concatenate(points)
+
     def scaled(self, factor: float) -> "Shape":
         parts = tuple(part * factor for part in self.parts)
         return Shape(self.vertices * factor, self.faces, self.uv, self.texture, parts)

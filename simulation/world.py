@@ -133,8 +133,12 @@ class World:
             "basePosition": np.add(position, (0, 0, MARGIN)).tolist(),
             "baseOrientation": orientation,
         }
-        index = add_body(client, shape, **physics) if self._visible else client.createMultiBody(**physics)
-        client.changeDynamics(index, -1, lateralFriction=FRICTION, rollingFriction=1e-4, spinningFriction=1e-3)
+        if self._visible:
+            index = add_body(client, shape, **physics)
+        else:  # without a visual, pybullet would make one of the collision pieces
+            dot = client.createVisualShape(client.GEOM_BOX, halfExtents=(MARGIN,) * 3)
+            index = client.createMultiBody(baseVisualShapeIndex=dot, **physics)
+        client.changeDynamics(index, -1, lateralFriction=FRICTION, rollingFriction=5e-4, spinningFriction=1e-3)
         return index, centre
 
 

@@ -1,13 +1,15 @@
 """A scene's objects as shapes, and where each stands."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robot_stack.errors import InputError
 from robot_stack.files.arms import Arm
-from robot_stack.files.meshes import read_mesh
+from robot_stack.files.meshes import Mesh, read_mesh
 from robot_stack.files.scenes import Scene, SceneObject
 from simulation.generators import generate
 from simulation.shape import Shape
@@ -22,9 +24,18 @@ _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
-def shape_of(item: SceneObject, opening: float, rng: np.random.Generator) -> Shape:
+Meshes = Mapping[Path, Mesh]  # already read, at scale 1
+
+
+class NoRoomError(InputError):
+    """The objects do not all fit within the arm's reach."""
+
+
+def shape_of(item: SceneObject, opening: float, rng: np.random.Generator, meshes: Meshes) -> Shape:
     """A generated object with no seed of its own is drawn until the hand could hold it."""
-    if item.mesh is not None:
+    if item.mesh in meshes:
+        shape = Shape(*meshes[item.mesh]).scaled(item.scale)
+    elif item.mesh is not None:
         shape = Shape(*read_mesh(item.mesh, item.scale, item.up))
     else:
         for _ in range(100):
@@ -38,12 +49,13 @@ def shape_of(item: SceneObject, opening: float, rng: np.random.Generator) -> Sha
 
 def top_width(shape: Shape, depth: float = 0.02) -> float:
     """The least width of the top `depth` metres, where a hand from above holds the shape."""
-    return float(np.ptp(shape.vertices[shape.vertices[:, 2] > -depth, :2] @ _DIRECTIONS, axis=0).min())
+    return float(np.ptp(shape.between(-depth, 0)[:, :2] @ _DIRECTIONS, axis=0).min())
 
 
-def lay_out(scene: Scene, arm: Arm, table: Table, rng: np.random.Generator) -> tuple[list[Body], np.ndarray]:
+def lay_out(scene: Scene, arm: Arm, meshes: Meshes) -> tuple[list[Body], np.ndarray]:
     """The bodies, upright and apart, and the direction in which there is room to push the one to be pushed."""
-    shapes = [shape_of(item, arm.gripper.opening, rng) for item in scene.objects]
+    rng, table = np.random.default_rng(scene.seed), Table()
+    shapes = [shape_of(item, arm.gripper.opening, rng, meshes) for item in scene.objects]
     # Given places first, then the largest.
     order = sorted(range(len(shapes)), key=lambda i: (scene.objects[i].xy is None, -np.ptp(shapes[i].bounds[:, :2])))
     for _ in range(LAYOUTS):
@@ -64,7 +76,7 @@ def lay_out(scene: Scene, arm: Arm, table: Table, rng: np.random.Generator) -> t
             return bodies, heading
     if scene.objects[index].xy is not None:
         raise InputError(f'"{scene.ids[index]}" overlaps another object of the scene. Give it another xy, or none.')
-    raise InputError(f'There is no room within reach for "{scene.ids[index]}". Use fewer objects, or give it an xy.')
+    raise NoRoomError(f'There is no room within reach for "{scene.ids[index]}". Use fewer objects, or give it an xy.')
 
 
 def _free_spot(

@@ -7,6 +7,7 @@ import numpy as np
 from robot_stack.files.arms import Arm, read_arm
 from robot_stack.files.scenes import Scene
 from robot_stack.robot import Fingers, Frame
+from robot_stack.simulated.layout import Meshes
 from robot_stack.simulated.stage import TICK, Stage
 from robot_stack.simulated.wrist_camera import WristCamera
 from robot_stack.twists import base_twist
@@ -25,10 +26,16 @@ class SimulatedRobot:
     """An arm in pybullet, moved by its joint motors alone. By default, the Panda before one of each category."""
 
     def __init__(
-        self, scene: Scene | None = None, arm: Arm | None = None, *, filmed: bool = False, gui: bool = False
+        self,
+        scene: Scene | None = None,
+        arm: Arm | None = None,
+        *,
+        meshes: Meshes | None = None,
+        filmed: bool = False,
+        gui: bool = False,
     ) -> None:
         self.arm = arm or read_arm()
-        self.stage = Stage(scene or Scene(), self.arm, filmed, gui)
+        self.stage = Stage(scene or Scene(), self.arm, meshes or {}, filmed, gui)
         self._motors = self.stage.world.arm
         self._kinematics = Kinematics(self.stage.model)
         self.camera = WristCamera(self.stage, self._kinematics)

@@ -12,7 +12,7 @@ import pybullet_data
 from robot_stack.errors import InputError
 from robot_stack.files.arms import Arm
 from robot_stack.files.scenes import Scene
-from robot_stack.simulated.layout import lay_out
+from robot_stack.simulated.layout import Meshes, lay_out
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.kinematics import ArmModel
@@ -21,22 +21,23 @@ from simulation.table import Table
 from simulation.world import STEP, Body, World
 
 TICK = 1 / 60  # seconds between commands to the motors
-SETTLING = 0.25  # seconds for the objects to come to rest before a run
+SETTLING = (0.15, 3.0)  # least and most seconds for the objects to come to rest
+AT_REST = 0.002  # m/s
 PUSH_SPEED = 0.12  # m/s
-OUTSIDE_CAMERA = look_at([1.45, -0.5, 0.85], [0.3, 0.1, 0.24])
+OUTSIDE_CAMERA = look_at([1.6, 0.45, 0.95], [0.3, 0.1, 0.32])
 
 
 class Stage:
     """`filmed` lets it be seen from outside; `gui` opens pybullet's window and runs no faster than real time."""
 
-    def __init__(self, scene: Scene, arm: Arm, filmed: bool = False, gui: bool = False) -> None:
+    def __init__(self, scene: Scene, arm: Arm, meshes: Meshes, filmed: bool, gui: bool) -> None:
         if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise InputError("--gui needs a display, and DISPLAY is not set. Use --report DIR to see a run instead.")
         self.scene, self.arm, self._gui = scene, arm, gui
         self.model = _arm_model(arm)
-        layout_rng, self.rng = np.random.default_rng(scene.seed).spawn(2)
+        [self.rng] = np.random.default_rng(scene.seed).spawn(1)
         table = Table(scene.table, scene.seed)
-        self.bodies, self._push_heading = lay_out(scene, arm, table, layout_rng)
+        self.bodies, self._push_heading = lay_out(scene, arm, meshes)
         tray_pose = np.eye(4)
         tray_pose[:2, 3] = arm.tray.centre
         furniture = Body(tray((arm.tray.size[0], arm.tray.size[1]), arm.tray.z), tray_pose, mass=0)
@@ -49,9 +50,7 @@ class Stage:
         self._push_at: float | None = None
         self._pushed = 0.0
         self._shown = time.monotonic()
-        home = self.world.arm.read_joints()
-        for _ in range(round(SETTLING / TICK)):
-            self.tick(home)
+        self.settle()
         self.start = self.world.snapshot()
 
     def tick(self, joints: np.ndarray) -> None:
@@ -64,6 +63,14 @@ class Stage:
         if self._gui:
             time.sleep(max(0.0, self._shown + TICK - time.monotonic()))
             self._shown = time.monotonic()
+
+    def settle(self) -> None:
+        """Hold the arm still until the objects are too."""
+        joints, start, still = self.world.arm.read_joints(), self.world.time, self.world.time
+        while self.world.time < min(still + SETTLING[0], start + SETTLING[1]):
+            self.tick(joints)
+            if any(self.world.speed(index) > AT_REST for index in range(len(self.bodies))):
+                still = self.world.time
 
     def servo_has_begun(self) -> None:
         if self.scene.push and self._push_at is None:

@@ -1,0 +1,66 @@
+"""The generic approach, for an object that has no servo: put the camera over its middle, as depth shows it."""
+
+import numpy as np
+
+from recognition.tabletop import find_table
+from servoing.control import ARRIVED, NO_OBJECT, Limits, Step
+from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
+
+GAIN = 4.0  # 1/s
+DISTANCE = 0.3  # metres, unless the camera cannot measure so near
+ELEVATION_DEG = 70
+ARRIVED_WITHIN = (0.006, 3.0)  # metres and degrees
+MIN_PIXELS = 20
+
+
+class DepthApproach:
+    """A controller like the learned ones. It takes every object as round, so the camera keeps its side."""
+
+    DEPTH_ROOM = 0.04  # metres by which a goal must lie beyond the camera's nearest depth
+    symmetry_deg = seen_symmetry_deg = ROUND
+
+    def __init__(self, nearest_depth: float) -> None:
+        self.goal = orbit_pose(max(DISTANCE, nearest_depth + 2 * self.DEPTH_ROOM), ELEVATION_DEG)
+        self.goals = goal_ring(self.goal)
+        self._twist = np.zeros(6)
+
+    def reset(self, goal: np.ndarray | None = None) -> None:
+        self.goal = self.goal if goal is None else goal
+        self._twist = np.zeros(6)
+
+    def estimate(
+        self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
+    ) -> np.ndarray | None:
+        if depth is None or np.count_nonzero(seen := mask & (depth > 0)) < MIN_PIXELS:
+            return None
+        if (plane := find_table(depth, camera_matrix)) is None:
+            return None
+        rows, columns = np.nonzero(seen)
+        points = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(camera_matrix).T
+        points *= depth[seen, None]
+        heights = plane.height(points)
+        top = np.percentile(heights, 98)
+        upper = heights > top / 2
+        middle = points[upper].mean(axis=0) + (top - heights[upper].mean()) * plane.normal
+        return frame_at(middle, plane.normal, -middle)
+
+    def step(
+        self,
+        rgb: np.ndarray,
+        mask: np.ndarray,
+        camera_matrix: np.ndarray,
+        depth: np.ndarray | None = None,
+        dt: float = 1 / 30,
+    ) -> Step:
+        last, self._twist = self._twist, np.zeros(6)
+        pose = self.estimate(rgb, mask, camera_matrix, depth)
+        if pose is None:
+            return Step(self._twist, reason=NO_OBJECT)
+        pose = nearest_twin(pose, self.goal, ROUND)
+        score = float(np.max(np.divide(pose_error(pose, self.goal)[:2], ARRIVED_WITHIN))) - 1
+        if score <= 0:
+            return Step(self._twist, True, score, ARRIVED, pose)
+        turn = rotation_vector(pose[:3, :3] @ self.goal[:3, :3].T)
+        shift = pose[:3, 3] - self.goal[:3, 3] + np.cross(pose[:3, 3], turn)
+        self._twist = Limits().next_twist(last, GAIN * np.concatenate([shift, turn]), dt)
+        return Step(self._twist, score=score, camera_from_object=pose)

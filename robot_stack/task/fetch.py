@@ -1,0 +1,163 @@
+"""The story of a fetch: look, choose, align, grasp, check, deliver."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from recognition.detection import ACCEPTED
+from robot_stack.language.request import Request
+from robot_stack.language.understanding import understand
+from robot_stack.laws import LawSpec, resolve_law
+from robot_stack.library.library import Library
+from robot_stack.robot import Robot
+from robot_stack.task import handling
+from robot_stack.task.aligning import UnfamiliarError, align
+from robot_stack.task.depth_approach import DepthApproach
+from robot_stack.task.grasps import Grasp
+from robot_stack.task.motion import Mover
+from robot_stack.task.outcomes import FetchFailedError, Result
+from robot_stack.task.planning import plan_pick
+from robot_stack.task.search import PLAUSIBLE, Ask, Search
+from robot_stack.task.sightings import Sighting
+from robot_stack.task.watching import Watcher
+from servoing.control import Controller
+
+ATTEMPTS = 4  # for each object asked for
+
+
+def fetch(
+    command: str | Request,
+    robot: Robot,
+    library: Library | None = None,
+    *,
+    law: LawSpec = "cascade",
+    ask: Ask | None = None,
+    watcher: Watcher | None = None,
+) -> Result:
+    """Bring what the command asks for to the robot's tray. The arm is at rest when this returns, even on Ctrl-C.
+
+    Args:
+        law: as for `Library.controller`.
+        ask: puts a question ("Which one: ...?") to the person and returns the answer. Without it, "the cup"
+            among several ends as `ambiguous`.
+    """
+    library = library or Library()
+    request = understand(command, library.vocabulary()) if isinstance(command, str) else command
+    return Errand(request, robot, library, law, watcher or Watcher()).run(ask)
+
+
+class Errand:
+    """One request, from the first look to its result."""
+
+    def __init__(self, request: Request, robot: Robot, library: Library, law: LawSpec, watcher: Watcher) -> None:
+        self.result = Result(request)
+        self._mover, self._library, self._law, self._watcher = Mover(robot), library, law, watcher
+        self._failed_grasps: list[Grasp] = []
+        self._unfamiliar: set[Sighting] = set()
+
+    def run(self, ask: Ask | None) -> Result:
+        result, request = self.result, self.result.request
+        if request.refusal:
+            result.outcome, result.reason = request.refusal, str(request.reason)
+            return result
+        try:
+            if handling.is_holding(self._mover):
+                raise FetchFailedError("unreachable", "My hand is not empty. Take what it holds, and ask again.")
+            for part in (request, *request.also):
+                self._bring_all(part, ask)
+            result.outcome, result.reason = "delivered", f"On the tray: {', '.join(result.brought)}."
+        except FetchFailedError as failure:
+            result.outcome, result.reason = failure.outcome, failure.reason
+        except KeyboardInterrupt:
+            result.outcome, result.reason = "interrupted", "I was told to stop."
+        finally:
+            self._mover.robot.stop()
+        return result
+
+    def _bring_all(self, request: Request, ask: Ask | None) -> None:
+        self._describe(str(request.known))
+        with self._stage("look", f"Looking for: {request.object}"):
+            search = Search(self._mover, self._library, request, self._watcher)
+            search.begin()
+            request, count = search.settle(request, ask)
+        for _ in range(count):
+            self._mover.restart_clock()
+            self._bring_one(request, search)
+
+    def _bring_one(self, request: Request, search: Search) -> None:
+        """Try until one is on the tray; if none gets there, raise the last setback."""
+        setback: FetchFailedError | None = None
+        for _ in range(ATTEMPTS):
+            try:
+                with self._stage("look", f"{setback.reason} Looking again" if setback else "Looking closely"):
+                    sighting = search.find(request)
+            except FetchFailedError as failure:
+                raise (setback if setback and failure.outcome != "timeout" else failure) from None
+            try:
+                self.result.attempts += 1
+                return self._attempt(search, sighting)
+            except FetchFailedError as failure:
+                if failure.final:
+                    raise
+                setback = failure
+                self._recover(search, sighting, failure)
+        assert setback is not None
+        raise setback
+
+    def _attempt(self, search: Search, sighting: Sighting) -> None:
+        mover, (belief, label) = self._mover, search.label(sighting)
+        self._describe(label)
+        with self._stage("align", f"Found: {label} ({belief:.0%} sure). Servoing to it"):
+            controller = self._controller(search, sighting, label)
+            base_from_object = align(mover, controller, sighting.glimpses[-1], label, self._watcher)
+            glimpse = search.look_again(sighting, base_from_object[:3, 3])
+            if not search.confirms(sighting, least=PLAUSIBLE):
+                raise FetchFailedError("not_found", f"From close up it is no {label}.")
+        plan = plan_pick(mover, base_from_object, glimpse, self._failed_grasps)
+        try:
+            with self._stage("grasp", f"Taking it by the {plan.grasp.style}, {plan.grasp.width * 1000:.0f} mm wide"):
+                handling.pick_up(mover, plan)
+            with self._stage("deliver", "Bringing it to the tray"):
+                handling.set_down(mover, plan)
+        except FetchFailedError:
+            self._failed_grasps.append(plan.grasp)
+            handling.let_go(mover, plan)
+            raise
+        with self._stage("check", "Checking the tray"):
+            search.forget(sighting)
+            handling.check_delivered(plan, glimpse, search.look_at_tray())
+        self.result.brought.append(label)
+
+    def _recover(self, search: Search, sighting: Sighting, failure: FetchFailedError) -> None:
+        if isinstance(failure, UnfamiliarError):
+            self._unfamiliar.add(sighting)
+        if failure.outcome in ("too_wide", "not_found"):
+            search.rule_out(sighting)
+        search.allow_another_look(sighting)
+
+    def _controller(self, search: Search, sighting: Sighting, label: str) -> Controller:
+        """The object's own servo or its kind's; else that of the category that it looks like; else by depth."""
+        source = self._library.servo_source(label)
+        if source is None:
+            belief, category = search.label(sighting, search.categories)
+            source = category if belief >= ACCEPTED else None
+        nearest = self._mover.arm.camera.nearest_depth
+        if source is not None and (source == label or sighting not in self._unfamiliar):
+            controller = resolve_law(self._law, self._library.servo_model(source), handover=True)
+            if controller.goal[2, 3] > nearest + DepthApproach.DEPTH_ROOM:
+                self.result.law = self._law if isinstance(self._law, str) else "own"
+                return controller
+        self.result.law = "depth"
+        return DepthApproach(nearest)
+
+    def _describe(self, name: str) -> None:
+        entry = self._library.entry(name)
+        self.result.category, self.result.method = entry.category, entry.method
+
+    @contextmanager
+    def _stage(self, name: str, message: str) -> Iterator[None]:
+        self._watcher.stage(name, message)
+        started = self._mover.robot.now()
+        try:
+            yield
+        finally:
+            self.result.seconds[name] = self.result.seconds.get(name, 0.0) + self._mover.robot.now() - started

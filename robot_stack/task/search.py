@@ -1,0 +1,211 @@
+"""Looking for what was asked for: from afar, then from close up, until the robot is sure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from recognition.detection import ACCEPTED
+from robot_stack.choosing import Candidate, Choice, choose, question
+from robot_stack.language.answers import understand_answer
+from robot_stack.language.request import Request
+from robot_stack.library.library import Library
+from robot_stack.task.geometry import viewpoint
+from robot_stack.task.motion import Mover
+from robot_stack.task.outcomes import FetchFailedError
+from robot_stack.task.sightings import Glimpse, Sighting, glimpses_in, match
+from robot_stack.task.viewpoints import close_views, overviews, tray_views
+from robot_stack.task.watching import Watcher
+
+PLAUSIBLE = 0.15  # probability that earns an object a closer look
+SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
+SIDES = {False: 2, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
+QUESTIONS = 3
+SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
+
+Ask = Callable[[str], str]
+
+
+class Search:
+    """The robot's knowledge of the table, for one request."""
+
+    def __init__(self, mover: Mover, library: Library, request: Request, watcher: Watcher) -> None:
+        self._mover, self._library, self._watcher = mover, library, watcher
+        self._wanted = request.names
+        self._marks = request.landmark.names if request.landmark else ()
+        self.categories = tuple(name for name in library.names if library.entry(name).builtin)
+        self._names = list(dict.fromkeys((*self._wanted, *self._marks, *self.categories)))
+        self._specific = {name: library.entry(name).specific for name in self._names}
+        self._finder = library.finder(self._names)
+        self._sightings: list[Sighting] = []
+        self._ruled_out: set[Sighting] = set()
+        self._overviews = overviews(mover.arm)
+        self._close_to: Sighting | None = None
+        self._out_of_reach = False
+
+    def begin(self) -> None:
+        """Look from where the arm is, and at the tray, to know where there is room on it."""
+        self.look()
+        self.look_at_tray()
+
+    def settle(self, request: Request, ask: Ask | None) -> tuple[Request, int]:
+        """Decide which objects are meant, where that takes seeing them all.
+
+        Returns a request that any one of them fits, and how many to bring.
+        """
+        compares = bool(request.side or request.size or request.landmark)
+        compares |= request.definite and not self._specific[str(request.known)]
+        count = 1
+        if compares or request.count != 1:
+            while self._look_further() or self._look_closer((*self._wanted, *self._marks), below=SURE):
+                pass
+            request, chosen = self._decide(request, ask)
+            count = len(chosen)
+            if compares:
+                self._ruled_out |= set(self._sightings) - set(chosen)
+        return replace(request, definite=False, side=None, size=None, landmark=None, count=1), count
+
+    def find(self, request: Request) -> Sighting:
+        """An object that fits, confirmed from close up, with the camera left looking at it."""
+        while True:
+            sightings, _, choice = self._choose(request)
+            if choice.chosen:
+                sighting = sightings[choice.chosen[0]]
+                if sighting is self._close_to and self.confirms(sighting):
+                    return sighting
+                if not self._inspect(sighting):
+                    self._out_of_reach |= not sighting.sides
+                    self.rule_out(sighting)
+            elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED)):
+                if self._out_of_reach:
+                    raise FetchFailedError("unreachable", f"The {request.known} is out of my reach.", final=True)
+                raise FetchFailedError("not_found", str(choice.reason), final=True)
+
+    def label(self, sighting: Sighting, names: Sequence[str] | None = None) -> tuple[float, str]:
+        """The likeliest of the names, by default of those asked for, after its probability."""
+        return max((sighting.belief(name, self._specific[name]), name) for name in names or self._wanted)
+
+    def confirms(self, sighting: Sighting, least: float = ACCEPTED) -> bool:
+        """Whether the newest view agrees with the earlier ones. A specific object need only look plausible in it."""
+        belief, name = self.label(sighting)
+        return belief >= ACCEPTED and sighting.glimpses[-1].scores[name] >= (
+            PLAUSIBLE if self._specific[name] else least
+        )
+
+    def look(self) -> list[Glimpse]:
+        """Take a frame from here, and add what it shows to what is known."""
+        frame, arm = self._mover.look(), self._mover.arm
+        glimpses = glimpses_in(frame, arm, self._finder, self._names)
+        self._watcher.looked(frame, glimpses)
+        on_table = [glimpse for glimpse in glimpses if not arm.tray.holds(glimpse.position, 0.01)]
+        known = match(self._sightings, on_table)
+        for glimpse in on_table:
+            if glimpse in known:
+                known[glimpse].glimpses.append(glimpse)
+            else:
+                self._sightings.append(Sighting([glimpse]))
+        self._close_to = None
+        return glimpses
+
+    def look_at_tray(self) -> list[Glimpse]:
+        if not self._go_to_any(tray_views(self._mover.arm)):
+            raise FetchFailedError("unreachable", "I cannot get the camera over the tray.", final=True)
+        return self.look()
+
+    def look_again(self, sighting: Sighting, axis: np.ndarray) -> Glimpse:
+        """A new view of an object that the servo has followed to `axis`, where it may not have stood before."""
+        glimpses = [glimpse for glimpse in self.look() if glimpse.stands_at(axis)]
+        if not glimpses:
+            raise FetchFailedError("lost", "It was no longer where I had followed it to.")
+        glimpse = min(glimpses, key=lambda glimpse: float(np.linalg.norm(glimpse.position - axis)))
+        owner = next((other for other in self._sightings if other.glimpses[-1] is glimpse), None)
+        if owner is None or (owner is not sighting and len(owner.glimpses) > 1):
+            raise FetchFailedError("lost", "I had followed another object.")
+        if owner is not sighting:
+            self._sightings.remove(owner)
+            sighting.glimpses.append(glimpse)
+        return glimpse
+
+    def rule_out(self, sighting: Sighting) -> None:
+        self._ruled_out.add(sighting)
+
+    def allow_another_look(self, sighting: Sighting) -> None:
+        """After a failed approach: the next one starts from any side but the last."""
+        sighting.sides[:] = sighting.sides[-1:]
+        self._close_to = None
+
+    def forget(self, sighting: Sighting) -> None:
+        """The object has gone from its place, so the whole table is worth another look."""
+        self._sightings.remove(sighting)
+        self._overviews = overviews(self._mover.arm)
+
+    def _choose(self, request: Request) -> tuple[list[Sighting], list[Candidate], Choice]:
+        labelled = []
+        for sighting in self._sightings:
+            belief, name = self.label(sighting)
+            if belief < ACCEPTED and request.landmark:
+                belief, name = self.label(sighting, self._marks)
+            if belief >= ACCEPTED and sighting not in self._ruled_out:
+                labelled.append((belief + (sighting is self._close_to), sighting, name))
+        labelled.sort(key=lambda entry: -entry[0])
+        candidates = [sighting.candidate(name) for _, sighting, name in labelled]
+        return [sighting for _, sighting, _ in labelled], candidates, choose(request, candidates)
+
+    def _decide(self, request: Request, ask: Ask | None) -> tuple[Request, list[Sighting]]:
+        for questions_left in reversed(range(QUESTIONS + 1)):
+            sightings, candidates, choice = self._choose(request)
+            if choice.chosen:
+                return request, [sightings[index] for index in choice.chosen]
+            if not choice.options:
+                raise FetchFailedError("not_found", str(choice.reason), final=True)
+            if ask is None or not questions_left:
+                break
+            answer = understand_answer(ask(question(candidates, choice.options)), request, self._library.vocabulary())
+            self._mover.restart_clock()
+            needs = () if answer is None else (*answer.names, *(answer.landmark.names if answer.landmark else ()))
+            if answer is None or answer.reason or not set(answer.names) <= set(self._wanted):
+                raise FetchFailedError("ambiguous", "I have left them where they are. Ask me again.", final=True)
+            if not set(needs) <= set(self._names):
+                raise FetchFailedError("ambiguous", f"Ask me again, in full: {choice.reason}", final=True)
+            request, self._wanted = answer, answer.names
+            self._marks = answer.landmark.names if answer.landmark else ()
+        raise FetchFailedError("ambiguous", str(choice.reason), final=True)
+
+    def _go_to_any(self, views: Sequence[np.ndarray]) -> bool:
+        routes = (self._mover.route(self._mover.tool_for(view)) for view in views)
+        if route := next(filter(None, routes), None):
+            self._mover.follow(route)
+        return route is not None
+
+    def _look_further(self) -> bool:
+        while self._overviews:
+            if self._go_to_any(self._overviews.pop(0)):
+                self.look()
+                return True
+        return False
+
+    def _look_closer(self, names: Sequence[str], below: float) -> bool:
+        """Inspect the likeliest object that is still in doubt, if there is one."""
+        for sighting in sorted(self._sightings, key=lambda sighting: -self.label(sighting, names)[0]):
+            belief = self.label(sighting, names)[0]
+            unseen = not sighting.sides and not any(glimpse.whole for glimpse in sighting.glimpses)
+            doubtful = PLAUSIBLE <= belief < below or (unseen and self._mover.arm.table.holds(sighting.position, 0.05))
+            if doubtful and sighting not in self._ruled_out and self._inspect(sighting):
+                return True
+        return False
+
+    def _inspect(self, sighting: Sighting) -> bool:
+        """Look at it closely from a new side; False if there is none left that the arm can take."""
+        mover, top = self._mover, sighting.position
+        if len(sighting.sides) >= SIDES[any(self._specific[name] for name in self._wanted)]:
+            return False
+        for view, facing in close_views(mover.arm, mover.heights, top, sighting.best.radius, sighting.sides):
+            if route := mover.route(mover.tool_for(view), then=[mover.tool_for(viewpoint(top, *SERVO_END, facing))]):
+                mover.follow(route)
+                sighting.sides.append(facing)
+                if any(glimpse is sighting.glimpses[-1] for glimpse in self.look()):
+                    self._close_to = sighting
+                else:
+                    self.forget(sighting)
+                return True
+        return False
