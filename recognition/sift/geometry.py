@@ -1,6 +1,5 @@
 """Where a reference lies in a scene: groups of matches that agree on one sane homography."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +7,7 @@ import numpy as np
 
 from recognition.sift.index import Matches
 
-SEEDS = 48  # the most distinctive matches each propose a pose
+SEEDS = 32  # the most distinctive matches each propose a pose
 FEWEST = 3  # matches worth a look at the pixels
 FEWEST_FOR_PERSPECTIVE = 12
 TOLERANCE = 5.0  # px of the thumbnail, in which the object is about 128 px across
@@ -31,19 +30,24 @@ class Placement(NamedTuple):
         return float(self.inliers.weight.sum())
 
 
-def placements(matches: Matches, shape: tuple[int, ...]) -> Iterator[Placement]:
-    """One placement for each instance of a reference of this shape, the best supported first."""
-    while len(matches.weight) >= FEWEST:
-        group = _largest_group(matches)
-        if np.count_nonzero(group) < FEWEST:
-            return
-        homography, agreeing = _refined(matches, group, shape)
-        inliers = _one_to_one(matches.take(agreeing))
-        if len(inliers.weight) < FEWEST:
-            return
-        if is_sane(homography, shape):
-            yield Placement(homography, inliers)
-        matches = matches.take(~(group | agreeing))
+def largest_group(matches: Matches) -> np.ndarray:
+    """(n,) bool: the matches that agree with the best of the poses that single matches propose."""
+    seeds = matches.take(np.s_[:SEEDS])
+    offset = seeds.linear @ (matches.source.T - seeds.source[..., None])
+    error = _length(matches.target.T - seeds.target[..., None] - offset, axis=1)
+    maps, seed_maps = matches.linear.reshape(-1, 4), seeds.linear.reshape(-1, 4, 1)
+    scale = _length(seed_maps, axis=1)
+    near = error < TOLERANCE * scale / 2 + DRIFT * _length(offset, axis=1)
+    agree = near & (_length(maps.T - seed_maps, axis=1) < FRAME_TOLERANCE * scale)
+    return agree[np.argmax(agree @ (matches.weight + 0.25))]
+
+
+def place(matches: Matches, group: np.ndarray, shape: tuple[int, ...]) -> tuple[Placement | None, Matches]:
+    """The placement that a group leads to, if it is sane, and the matches left for other instances."""
+    homography, agreeing = _refined(matches, group, shape)
+    inliers = _one_to_one(matches.take(agreeing))
+    sound = len(inliers.weight) >= FEWEST and is_sane(homography, shape)
+    return Placement(homography, inliers) if sound else None, matches.take(~(group | agreeing))
 
 
 def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -72,37 +76,28 @@ def is_sane(homography: np.ndarray, shape: tuple[int, ...]) -> bool:
     return bool(np.linalg.det(linear) > 0 and np.linalg.cond(linear) < MOST_SQUEEZE)
 
 
-def _largest_group(matches: Matches) -> np.ndarray:
-    """The matches that agree with the best of the poses that single matches propose."""
-    seeds = matches.take(np.s_[:SEEDS])
-    offset = (matches.source - seeds.source[:, None]) @ seeds.linear.transpose(0, 2, 1)
-    error = _length(matches.target - seeds.target[:, None] - offset)
-    scale = _length(seeds.linear.reshape(-1, 1, 4))
-    turn = _length(matches.linear.reshape(-1, 4) - seeds.linear.reshape(-1, 1, 4))
-    agree = (error < TOLERANCE * scale / 2 + DRIFT * _length(offset)) & (
-        turn < FRAME_TOLERANCE * scale
-    )
-    return agree[np.argmax(agree @ (matches.weight + 0.25))]
-
-
-def _refined(
-    matches: Matches, group: np.ndarray, shape: tuple[int, ...]
-) -> tuple[np.ndarray, np.ndarray]:
+def _refined(matches: Matches, group: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Grow a group under an affine map, then under a homography if that explains clearly more."""
     for slack in (3, 2, 1):
         homography = _affine(matches.take(group))
         group = _agreeing(matches, homography, slack)
         if np.count_nonzero(group) < FEWEST:
             return homography, group
-    if np.count_nonzero(group) >= FEWEST_FOR_PERSPECTIVE:
-        near = matches.take(_agreeing(matches, homography, 4))
-        tolerance = TOLERANCE / 2 * np.sqrt(abs(np.linalg.det(homography[:2, :2])))
-        full, _ = cv2.findHomography(near.source, near.target, cv2.RANSAC, tolerance, maxIters=200)
-        if full is not None and is_sane(full, shape):
-            tight = (np.count_nonzero(_agreeing(matches, h, 0.4)) for h in (homography, full))
-            if 1.1 * next(tight) + 2 < next(tight):
-                return full, _agreeing(matches, full, 1)
-    return homography, group
+    if np.count_nonzero(group) < FEWEST_FOR_PERSPECTIVE:
+        return homography, group
+    tolerance = TOLERANCE / 2 * np.sqrt(abs(np.linalg.det(homography[:2, :2])))
+    full = homography
+    for _ in range(3):
+        near = matches.take(_agreeing(matches, full, 4))
+        full, _ = cv2.findHomography(near.source, near.target, cv2.RANSAC, tolerance, maxIters=100)
+        if (
+            full is None
+            or not is_sane(full, shape)
+            or np.count_nonzero(_agreeing(matches, full, 1)) < FEWEST_FOR_PERSPECTIVE
+        ):
+            return homography, group
+    by_affine, by_full = (np.count_nonzero(_agreeing(matches, fitted, 0.4)) for fitted in (homography, full))
+    return (full, _agreeing(matches, full, 1)) if by_full > 1.1 * by_affine + 2 else (homography, group)
 
 
 def _affine(matches: Matches) -> np.ndarray:
@@ -133,5 +128,5 @@ def _one_to_one(matches: Matches) -> Matches:
     return matches
 
 
-def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+def _length(vectors: np.ndarray, axis: int = -1) -> np.ndarray:
+    return np.sqrt((vectors * vectors).sum(axis=axis))

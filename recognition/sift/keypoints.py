@@ -62,6 +62,4 @@ def detect_tilted(rgb: np.ndarray, limit: int, mask: np.ndarray, direction_deg: 
     slanted = cv2.warpAffine(smooth, warp, size, borderMode=cv2.BORDER_REPLICATE)
     found = detect(slanted, limit, cv2.warpAffine(mask.astype(np.uint8), warp, size))
     back = cv2.invertAffineTransform(warp).astype(np.float32)
-    return Keypoints(
-        found.points @ back[:, :2].T + back[:, 2], back[:, :2] @ found.frames, found.descriptors
-    )
+    return Keypoints(found.points @ back[:, :2].T + back[:, 2], back[:, :2] @ found.frames, found.descriptors)

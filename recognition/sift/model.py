@@ -30,9 +30,7 @@ class Reference:
         """Describe the masked object; `tilted` adds the keypoints of slanted views of it."""
         x, y, width, height = box_of(mask)
         margin = round(MARGIN * max(width, height))
-        crop = np.s_[
-            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
-        ]
+        crop = np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
         rgb, mask = _scaled(rgb[crop], mask[crop], min(1, LONGEST_SIDE / max(width, height)))
         parts = [detect(rgb, KEYPOINTS_PER_VIEW, mask)]
         if tilted:
@@ -52,9 +50,7 @@ class SiftModel:
     references: tuple[Reference, ...]
 
     @classmethod
-    def learn(
-        cls, pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray], tilted: bool = True
-    ) -> Self:
+    def learn(cls, pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray], tilted: bool = True) -> Self:
         """One reference for each picture."""
         pairs = zip(pictures, masks, strict=True)
         return cls(tuple(Reference.learn(rgb, mask, tilted) for rgb, mask in pairs))

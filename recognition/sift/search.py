@@ -1,15 +1,18 @@
 """Finding every instance of every specific object in a scene."""
 
-from collections.abc import Collection, Iterator, Mapping
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 import cv2
 import numpy as np
 
+from recognition.calibration import logistic
 from recognition.detection import ACCEPTED, Detection, box_of, one_per_region
-from recognition.sift.geometry import Placement, placements, project
-from recognition.sift.index import KeypointIndex
+from recognition.sift.geometry import FEWEST, Placement, largest_group, place, project
+from recognition.sift.index import KeypointIndex, Matches
 from recognition.sift.keypoints import detect
 from recognition.sift.model import Reference, SiftModel
 from recognition.sift.verification import Agreement, Scene
@@ -17,7 +20,7 @@ from recognition.sift.verification import Agreement, Scene
 MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
 SHORTLIST = 60  # references whose geometry is checked
-WEAK_LOOKS = 16  # placements whose pixels are checked although few matches support them
+WEAK_LOOKS = 10  # placements whose pixels are checked although few matches support them
 STRONG = 6.0  # support from which the pixels are always checked
 LOOKS_PER_INSTANCE = 4  # views of one object tried on one region
 SMALLEST_AREA = 20 * 20  # px
@@ -40,81 +43,103 @@ class Sighting:
     @property
     def likeness(self) -> float:
         """Ranks look-alikes and views, where the probabilities are all near 1."""
-        _, pattern, colour, clash = self.agreement
-        return pattern + colour - clash + 0.15 * np.log(self.placement.support)
+        pattern, extent, colour, clash = self.agreement
+        return pattern + extent + colour - 3 * clash + 0.3 * np.log(self.placement.support)
+
+    def mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Where the object lies in a scene of this shape."""
+        thumbnail = self.reference.mask.astype(np.uint8) * 255
+        return cv2.warpPerspective(thumbnail, self.placement.homography, shape[1::-1]) > 127
 
 
 def probability(support: float, agreement: Agreement) -> float:
-    """Matches and pixels must bear each other out, and the colours must not contradict them."""
-    geometry = 2.0 * np.log(support / 4) + 10 * (agreement.pattern - 0.3)
-    return float(1 / (1 + np.exp(-geometry)))
+    """Matches and pixels must bear each other out, and the colours must not contradict them.
+
+    Each term is zero at the value that parts true sightings from chance ones.
+    """
+    pattern, extent, colour, clash = agreement
+    evidence = 1.6 * np.log(support / 5) + 6 * (pattern - 0.35) + 10 * (min(extent, 0.4) - 0.18)
+    return float(logistic([evidence, 20 * (colour - 0.3), 30 * (0.22 - clash)]).prod())
 
 
 class SiftSearch:
     """Method 1 for any number of objects, which share one index."""
 
     def __init__(self, models: Mapping[str, SiftModel]) -> None:
+        self.names = frozenset(models)
         self._views = [(name, view) for name, model in models.items() for view in model.references]
         self._index = KeypointIndex([view for _, view in self._views])
 
-    def find(
-        self, rgb: np.ndarray, names: Collection[str], threshold: float = ACCEPTED
-    ) -> list[Detection]:
+    def find(self, rgb: np.ndarray, names: Collection[str], rivals: bool = True) -> list[Detection]:
         """The instances of the named objects, best first.
 
-        Objects that were not asked for still compete: a region that one of them explains better
+        With `rivals`, objects that were not asked for still compete: a region that one of them explains better
         is not given to its look-alike.
         """
         scale = min(1, np.sqrt(MOST_PIXELS / (rgb.shape[0] * rgb.shape[1])))
-        small = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        sightings = [s for s in self.sightings(small, names) if s.score >= threshold]
-        sightings.sort(key=lambda s: (s.score >= ACCEPTED, s.likeness), reverse=True)
-        drawn = (_detection(sighting, small.shape[:2]) for sighting in sightings)
-        kept = one_per_region(found for found in drawn if found is not None)
+        small = cv2.resize(
+            rgb, [max(round(side * scale), 1) for side in rgb.shape[1::-1]], interpolation=cv2.INTER_AREA
+        )
+        sightings = [s for s in self.sightings(small, names) if s.score >= ACCEPTED and (rivals or s.name in names)]
+        sightings.sort(key=lambda sighting: sighting.likeness, reverse=True)
+        kept = one_per_region(_detections(sightings, small.shape))
         asked = (_enlarged(found, rgb.shape[:2]) for found in kept if found.label in names)
         return sorted(asked, key=lambda found: -found.score)
 
-    def sightings(self, rgb: np.ndarray, names: Collection[str]) -> Iterator[Sighting]:
-        """The most promising placements, each checked against the pixels."""
-        keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT))
-        proposals = [
-            (*self._views[number], placement)
-            for number, matches in islice(self._index.match(keypoints), SHORTLIST)
-            for placement in placements(matches, self._views[number][1].mask.shape)
-        ]
-        proposals.sort(key=lambda proposal: -proposal[2].support)
-        scene, weak_looks = Scene(rgb), 0
-        tried: dict[str, list[np.ndarray]] = {}
-        for name, reference, placement in proposals:
-            outline = _outline(reference, placement.homography)
-            middle = placement.inliers.target.mean(axis=0).tolist()
-            earlier = tried.setdefault(name, [])
-            looks = sum(cv2.pointPolygonTest(other, middle, False) > 0 for other in earlier)
-            if looks >= LOOKS_PER_INSTANCE or cv2.contourArea(outline) < SMALLEST_AREA:
+    def sightings(
+        self, rgb: np.ndarray, names: Collection[str], region: np.ndarray | None = None
+    ) -> Iterator[Sighting]:
+        """The most promising placements, each checked against the pixels; with a `region`, against its pixels alone."""
+        keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT), region)
+        queue, scene, weak_looks = _Queue(), Scene(rgb, region), 0
+        for number, matches in islice(self._index.match(keypoints), SHORTLIST):
+            queue.add(number, matches)
+        outlines: dict[str, list[np.ndarray]] = defaultdict(list)
+        for support, number, matches, group in queue:
+            name, reference = self._views[number]
+            weak = support < STRONG
+            if weak and weak_looks >= WEAK_LOOKS:
+                return
+            middle = matches.target[group].mean(axis=0).tolist()
+            looks = sum(cv2.pointPolygonTest(outline, middle, False) > 0 for outline in outlines[name])
+            if looks >= LOOKS_PER_INSTANCE or (weak and name not in names):
+                queue.add(number, matches.take(~group))
                 continue
-            if placement.support < STRONG:
-                if name not in names or weak_looks == WEAK_LOOKS:
-                    continue
-                weak_looks += 1
-            earlier.append(outline)
-            agreement = scene.agreement(reference, placement.homography)
-            yield Sighting(name, reference, placement, agreement)
+            placement, rest = place(matches, group, reference.mask.shape)
+            queue.add(number, rest)
+            if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
+                continue
+            outlines[name].append(outline)
+            weak_looks += weak
+            yield Sighting(name, reference, placement, scene.agreement(reference, placement.homography))
 
 
-def _outline(reference: Reference, homography: np.ndarray) -> np.ndarray:
+class _Queue:
+    """Each reference's largest group of matches, the best supported first. It may grow while it is read."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, int, Matches, np.ndarray]] = []
+
+    def add(self, number: int, matches: Matches) -> None:
+        if len(matches.weight) >= FEWEST and np.count_nonzero(group := largest_group(matches)) >= FEWEST:
+            heapq.heappush(self._heap, (-float(matches.weight[group].sum()), number, matches, group))
+
+    def __iter__(self) -> Iterator[tuple[float, int, Matches, np.ndarray]]:
+        while self._heap:
+            priority, number, matches, group = heapq.heappop(self._heap)
+            yield -priority, number, matches, group
+
+
+def _outline(reference: Reference, placement: Placement) -> np.ndarray:
     """(n, 2) convex outline of the reference's object in the scene."""
-    contours, _ = cv2.findContours(
-        reference.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    return project(homography, cv2.convexHull(np.concatenate(contours))[:, 0]).astype(np.float32)
+    contours, _ = cv2.findContours(reference.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return project(placement.homography, cv2.convexHull(np.concatenate(contours))[:, 0]).astype(np.float32)
 
 
-def _detection(sighting: Sighting, shape: tuple[int, ...]) -> Detection | None:
-    thumbnail = sighting.reference.mask.astype(np.uint8) * 255
-    mask = cv2.warpPerspective(thumbnail, sighting.placement.homography, shape[::-1]) > 127
-    if not mask.any():
-        return None
-    return Detection(sighting.name, sighting.score, box_of(mask), mask, "sift")
+def _detections(sightings: Iterable[Sighting], shape: tuple[int, ...]) -> Iterator[Detection]:
+    for sighting in sightings:
+        if (mask := sighting.mask(shape)).any():
+            yield Detection(sighting.name, sighting.score, box_of(mask), mask, "sift")
 
 
 def _enlarged(found: Detection, shape: tuple[int, ...]) -> Detection:

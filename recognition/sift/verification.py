@@ -15,25 +15,26 @@ DETAILED = 200.0  # variance from which a window counts in full
 
 
 class Agreement(NamedTuple):
-    """Shares of the reference, each from 0 to 1.
+    """Shares, each from 0 to 1.
 
     Attributes:
-        visible: Inside the picture.
-        pattern: Of its visible detail, that which the scene repeats.
-        colour: Of its visible area, that which has the right colour.
-        clash: Of the detail that the scene repeats, that which has another colour.
+        pattern: Of the reference's detail that is in sight, that which the scene repeats.
+        extent: Of the whole reference, that which is such repeated detail; less if it spans few pixels of the scene.
+        colour: Of its area in sight, that which has the right colour.
+        clash: Of the area around repeated detail, that which has another hue: the mark of a look-alike.
     """
 
-    visible: float
     pattern: float
+    extent: float
     colour: float
     clash: float
 
 
 class Scene:
-    """A picture, ready to be compared with many references."""
+    """A picture, ready to be compared with many references; outside `region`, the object may be hidden."""
 
-    def __init__(self, rgb: np.ndarray) -> None:
+    def __init__(self, rgb: np.ndarray, region: np.ndarray | None = None) -> None:
+        self._region = np.ones(rgb.shape[:2], np.uint8) if region is None else region.astype(np.uint8)
         self._levels = [rgb]
         while min(self._levels[-1].shape[:2]) > 64:
             self._levels.append(cv2.pyrDown(self._levels[-1]))
@@ -44,7 +45,8 @@ class Scene:
 
     def agreement(self, reference: Reference, homography: np.ndarray) -> Agreement:
         """Compare a reference with the part of the scene that the homography lays it on."""
-        seen, inside = self._rectified(homography, reference.mask.shape)
+        growth = float(np.linalg.det(local_map(homography, corners(reference.mask.shape).mean(axis=0))))
+        seen, inside = self._rectified(homography, reference.mask.shape, growth)
         visible = inside & reference.mask
         core = cv2.erode(visible.astype(np.uint8), np.ones((5, 5))) > 0
         if np.count_nonzero(core) < 100:
@@ -56,34 +58,27 @@ class Scene:
         core, detail, repeated = core[sample], detail[sample], repeated[sample]
         expected, found = (cv2.blur(picture, (3, 3))[sample][core] for picture in pair)
         if self._grey or colour.is_grey(reference.rgb):
-            expected, found = (
-                np.repeat(_grey(c[None]).T, 3, axis=1) for c in (expected, found)
-            )  # fmt: skip
-        unlike = colour.difference(expected, colour.relit(found, expected))
-        wrong = np.clip((unlike - 0.6) / 0.8, 0, 1)
+            expected, found = (np.repeat(_grey(c[None]).T, 3, axis=1) for c in (expected, found))
         matched = (detail * repeated)[core]
+        around = cv2.blur(detail * repeated * core, (11, 11))[core]
+        unlike, clash = colour.between_cameras(expected, found, matched + 0.05)
         return Agreement(
-            np.count_nonzero(visible) / np.count_nonzero(reference.mask),
             float(matched.sum() / (detail[core].sum() + 1)),
-            float(1 - wrong.mean()),
-            float(matched @ wrong / (matched.sum() + 1)),
+            float(matched.sum() / np.count_nonzero(reference.mask[sample]) * min(2 * growth, 1)),
+            float(1 - np.clip((unlike - 0.6) / 0.8, 0, 1).mean()),
+            float(around @ clash / (around.sum() + 1)),
         )
 
     def _rectified(
-        self, homography: np.ndarray, shape: tuple[int, ...]
+        self, homography: np.ndarray, shape: tuple[int, ...], growth: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The scene in the reference's pixels, and which of those lie inside the picture."""
-        area = np.linalg.det(local_map(homography, corners(shape).mean(axis=0)))
-        level = int(np.clip(np.log2(area) / 2 + 0.3, 0, len(self._levels) - 1))
+        """The scene in the reference's pixels, and which of those are in sight."""
+        level = int(np.clip(np.log2(growth) / 2 + 0.3, 0, len(self._levels) - 1))
         source = self._levels[level]
         warp = np.diag([0.5**level, 0.5**level, 1]) @ homography
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        seen = cv2.warpPerspective(
-            source, warp, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        inside = cv2.warpPerspective(
-            np.ones(source.shape[:2], np.uint8), warp, shape[::-1], flags=flags
-        )
+        seen = cv2.warpPerspective(source, warp, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        inside = cv2.warpPerspective(self._region, homography, shape[::-1], flags=cv2.WARP_INVERSE_MAP)
         return seen, inside > 0
 
     def _aligned(self, seen: np.ndarray, reference: Reference, core: np.ndarray) -> np.ndarray:
@@ -103,9 +98,7 @@ def _grey(rgb: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
-def _correlation(
-    expected: np.ndarray, found: np.ndarray, core: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pixel's window: how detailed the reference is, and whether the scene repeats it."""
     weight = core.astype(np.float32)
     total = cv2.blur(weight, WINDOW) + 1e-6

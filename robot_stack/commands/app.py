@@ -5,8 +5,10 @@ import sys
 
 import typer
 
+from robot_stack.commands.categorize import categorize, fit_categoriser
 from robot_stack.commands.evaluate import evaluate
 from robot_stack.commands.fetch import demo, fetch
+from robot_stack.commands.find import find
 from robot_stack.commands.objects import objects
 from robot_stack.commands.output import Output
 from robot_stack.commands.teach import teach
@@ -24,6 +26,9 @@ app.command()(fetch)
 app.command()(evaluate)
 app.command()(understand)
 app.command()(teach)
+app.command()(find)
+app.command()(categorize)
+app.command()(fit_categoriser)
 app.add_typer(objects, name="objects")
 
 

@@ -1,0 +1,91 @@
+"""Everything that is stored for recognising one object or class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from recognition.class_model import ClassModel
+from recognition.estimate import Estimate
+from recognition.palette import Palette
+from recognition.routing import CATEGORIES, route
+from recognition.segment_model import SegmentModel
+from recognition.sift.model import SiftModel
+from recognition.surface.model import Surface
+
+__all__ = ["Estimate", "Recogniser"]
+
+_PARTS: dict[str, Any] = {
+    "photos": ClassModel,
+    "segments": SegmentModel,
+    "sift": SiftModel,
+    "palette": Palette,
+    "surface": Surface,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """What the categoriser chose, and the models that were trained.
+
+    Attributes:
+        category: 1 to 4.
+        method: "sift", "gabor", "intensity" or "learned".
+        specific: One object, and not a class.
+        estimate: How well it is expected to do.
+        photos: KPCA+SVM for colour pictures.
+        segments: KPCA+SVM for what stands on a table, with depth.
+        sift: Reference views of a textured specific object.
+        palette: A specific object's colours.
+        surface: A specific object's coloured surface, if it was taught from a mesh.
+    """
+
+    category: int
+    method: str
+    specific: bool = False
+    estimate: Estimate | None = None
+    photos: ClassModel | None = None
+    segments: SegmentModel | None = None
+    sift: SiftModel | None = None
+    palette: Palette | None = None
+    surface: Surface | None = None
+
+    def __post_init__(self) -> None:
+        if self.category not in CATEGORIES:
+            raise ValueError(f"There is no category {self.category}: they are 1 to 4.")
+
+    @property
+    def case(self) -> int:
+        """Which of the paper's eight cases this is."""
+        return route(self.category, self.specific, textured=self.sift is not None).case
+
+    def updated_with(self, new: "Recogniser") -> "Recogniser":
+        """This, taught again: reference views add up, other new parts replace the old, and the rest is kept."""
+        if new.specific != self.specific:
+            return new
+        parts = {name: getattr(new, name) or getattr(self, name) for name in _PARTS}
+        if self.sift and new.sift:
+            parts["sift"] = SiftModel(self.sift.references + new.sift.references)
+        if self.palette and new.palette:
+            parts["palette"] = self.palette.joined(new.palette)
+        return replace(new, estimate=new.estimate or self.estimate, **parts)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        arrays = {name: np.array(getattr(self, name)) for name in ("category", "method", "specific")}
+        if self.estimate:
+            arrays |= {f"estimate.{key}": np.array(value) for key, value in vars(self.estimate).items()}
+        for name in _PARTS:
+            if part := getattr(self, name):
+                arrays |= {f"{name}.{key}": value for key, value in part.to_arrays().items()}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        def under(name: str) -> dict[str, np.ndarray]:
+            return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+
+        parts = {name: kind.from_arrays(own) for name, kind in _PARTS.items() if (own := under(name))}
+        rates = {key: value.item() for key, value in under("estimate").items()}
+        estimate = Estimate(**rates) if rates else None
+        return cls(int(arrays["category"]), str(arrays["method"]), bool(arrays["specific"]), estimate, **parts)

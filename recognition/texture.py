@@ -1,0 +1,100 @@
+"""What the categoriser measures on one picture, whatever its size and background."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from recognition.detection import box_of
+
+AREA = 160 * 160  # px; every object is brought to this size, so that counts can be compared
+LONGEST = 480  # px; but a thin one no further than this
+RIM = 6  # px inside the outline that are left out: the outline is shape, not texture
+PATCH = 32  # px
+FAINT = 1.0  # grey levels per px; an edge weaker than this is noise
+BINS_DEG = (0, 45, 90, 135)
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """The evidence of one picture.
+
+    Attributes:
+        picture: The object at the standard size, on a flat ground.
+        keypoints: (n, 2) SIFT keypoints inside its outline.
+        orientations: (4,) share of its edges at 0, 45, 90 and 135 degrees to the commonest direction.
+        unevenness: How much that histogram differs between patches of the object, from 0 to 2.
+        greys: (256,) share of its pixels at each grey level.
+    """
+
+    picture: np.ndarray
+    keypoints: np.ndarray
+    orientations: np.ndarray
+    unevenness: float
+    greys: np.ndarray
+
+    @property
+    def width(self) -> float:
+        """The range of grey levels that holds the middle 80% of the pixels."""
+        return float(np.ptp(np.searchsorted(np.cumsum(self.greys), [0.1, 0.9])))
+
+
+def measure(rgb: np.ndarray, mask: np.ndarray) -> Texture:
+    """The texture of the masked object."""
+    picture, inside = _standardised(rgb, mask)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    found = cv2.SIFT.create().detect(grey, inside.astype(np.uint8))
+    keypoints = np.unique(np.array([keypoint.pt for keypoint in found]).reshape(-1, 2), axis=0)
+    patches = _patch_histograms(grey, inside)
+    mean = patches.mean(axis=0)
+    unevenness = float(np.abs(patches - mean).sum(axis=1).mean() / mean.sum())
+    greys = np.bincount(grey[inside], minlength=256) / np.count_nonzero(inside)
+    return Texture(picture, keypoints, mean / mean.sum(), unevenness, greys)
+
+
+def count_features(textures: Sequence[Texture]) -> np.ndarray:
+    """(n, 1) for the first classifier. Counts are far from Gaussian; their square roots are near it."""
+    return np.sqrt([[len(texture.keypoints)] for texture in textures])
+
+
+def likeness_features(textures: Sequence[Texture]) -> np.ndarray:
+    """(1, 2) for the second: how the histograms differ between pictures (NaN for one picture) and within them."""
+    histograms = np.array([texture.orientations for texture in textures])
+    distances = np.abs(histograms[:, None] - histograms).sum(axis=2)[np.triu_indices(len(textures), 1)]
+    between = np.median(distances) if len(distances) else np.nan
+    return np.array([[between, np.median([texture.unevenness for texture in textures])]])
+
+
+def width_features(textures: Sequence[Texture]) -> np.ndarray:
+    """(n, 1) for the third."""
+    return np.array([[texture.width] for texture in textures])
+
+
+def _standardised(rgb: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    x, y, width, height = box_of(mask)
+    scale = min(np.sqrt(AREA / np.count_nonzero(mask)), LONGEST / max(width, height))
+    size = max(round(width * scale), PATCH), max(round(height * scale), PATCH)
+    crop = np.s_[y : y + height, x : x + width]
+    picture = cv2.resize(rgb[crop], size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    cover = cv2.resize(mask[crop].astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    outline = cover >= 0.99 * cover.max()
+    depth = cv2.distanceTransform(np.pad(outline, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    picture[~outline] = np.median(picture[outline], axis=0)
+    return picture, depth > min(RIM, depth.max() / 2)
+
+
+def _patch_histograms(grey: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """(patches, 4) mean edge strength in each direction; an object's roll in the picture does not matter."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1)
+    strength, angle = cv2.cartToPolar(*(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0)))
+    strength = np.sqrt(np.maximum(strength - FAINT, 0)) * inside
+    fine = np.bincount((angle * 36 / np.pi).astype(int).ravel() % 36, strength.ravel(), 36)
+    commonest = (np.argmax(fine + np.roll(fine, 1) + np.roll(fine, -1)) + 0.5) * np.pi / 36
+    bins = np.round((angle - commonest) * 4 / np.pi) % 4
+    layers = np.dstack([strength * (bins == number) for number in range(len(BINS_DEG))]).astype(np.float32)
+    grid = [max(side // PATCH, 1) for side in grey.shape[::-1]]
+    cover = cv2.resize(inside.astype(np.float32), grid, interpolation=cv2.INTER_AREA)
+    sums = cv2.resize(layers, grid, interpolation=cv2.INTER_AREA)
+    full = cover >= 0.6 * cover.max()
+    return sums[full] / cover[full][:, None] + 1e-3

@@ -1,0 +1,50 @@
+"""The categoriser on users' files: their photos, and the parameters that they have fitted for a library."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from recognition.categoriser import Categoriser, sampled
+from recognition.foreground import object_mask
+from recognition.routing import CATEGORIES
+from recognition.texture import Texture, measure
+from robot_stack.errors import InputError
+from robot_stack.files.pictures import picture_files, read_picture
+from robot_stack.library.library import Library
+
+READ_SIDE = 1024  # px; the categoriser shrinks the object far below this
+
+
+def own_parameters(library: Library) -> Path:
+    """Where a library keeps a refitted categoriser."""
+    return library.store.folder / ".categoriser.json"
+
+
+def categoriser_of(library: Library) -> Categoriser:
+    """The one fitted for this library, else the built-in one."""
+    path = own_parameters(library)
+    return Categoriser.load(path if path.exists() else None)
+
+
+def measure_files(path: Path) -> tuple[list[Path], list[Texture]]:
+    """The pictures at a path that the categoriser looks at, and what it measures on each."""
+    files = picture_files(path)
+    chosen = [files[i] for i in sampled(len(files))]
+    return chosen, [_measured(file) for file in chosen]
+
+
+def labelled_classes(folder: Path) -> Iterator[tuple[int, list[Texture]]]:
+    """The classes in `folder/CATEGORY/CLASS/`; pictures directly in a category's folder are one class."""
+    folders = {category: folder / str(category) for category in CATEGORIES if (folder / str(category)).is_dir()}
+    if not folders:
+        raise InputError(f"{folder} has no subfolder named 1, 2, 3 or 4. Lay photos out as DIR/CATEGORY/CLASS/*.jpg.")
+    for category, category_folder in folders.items():
+        classes: dict[Path, list[Path]] = {}
+        for file in picture_files(category_folder):
+            classes.setdefault(file.parent, []).append(file)
+        for files in classes.values():
+            yield category, [_measured(files[i]) for i in sampled(len(files))]
+
+
+def _measured(file: Path) -> Texture:
+    rgb = read_picture(file, READ_SIDE)
+    return measure(rgb, object_mask(rgb))
