@@ -77,6 +77,11 @@ class Catalogue:
             chain.append(parent)
         return chain
 
+    def ancestors(self, entry: Entry) -> list[Entry]:
+        """What an entry, which may be unsaved, is a kind of."""
+        parent = self.get(entry.kind_of or "")
+        return self.kinds(parent.name) if parent else []
+
     def check_free(self, entry: Entry) -> None:
         """Refuse an entry whose name or aliases already mean another object."""
         for word in (entry.name, *entry.aliases):

@@ -13,10 +13,9 @@ from robot_stack.library.entry import Entry, Source
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
 from robot_stack.library.store import Edit
-from robot_stack.teaching import trainers
 from robot_stack.teaching.course import Course, planned_entry
 from robot_stack.teaching.materials import Material, check_count
-from robot_stack.teaching.others import other_photos
+from robot_stack.teaching.trainers import Trainer
 
 log = logging.getLogger(__name__)
 
@@ -43,24 +42,23 @@ def teach(
     with library.store.editing(course.name) as edit:
         library.reload()
         planned = planned_entry(library.catalogue, course)
-        entry = _with_materials(planned, course.materials, edit)
-        notes = list(_notes_on_earlier(library, course, entry))
+        entry = _with_goal(_with_materials(planned, course.materials, edit), course.goal, edit)
+        notes = list(_notes(library, course, entry))
+        trainer = Trainer(library, entry, edit, classmates)
         if _needs_training(course, entry, edit, "recogniser", "mesh"):
             announce(f'Learning to recognise "{entry.name}" from meshes')
-            entry = trainers.learn_from_meshes(entry, edit, notes)
+            trainer.learn_meshes()
         if _needs_training(course, entry, edit, "photo_recogniser", "photo"):
             announce(f'Learning to recognise "{entry.name}" from photos')
-            entry = trainers.learn_from_photos(entry, edit, other_photos(library, entry, classmates), notes)
-        entry = _with_goal(entry, course.goal, edit)
+            trainer.learn_photos()
         if _needs_servo(course, entry, edit):
-            announce(f'Learning to servo to "{entry.name}"')
-            entry = trainers.learn_servo(entry, edit, jobs)
+            trainer.learn_servo(jobs, lambda done: announce(f'Learning to servo to "{entry.name}": {done:.0%}'))
         with library.store.naming():
             library.reload()
             library.catalogue.check_free(entry)
-            edit.commit(entry)
+            edit.commit(trainer.entry)
     library.reload()
-    return Taught(library.entry(entry.name), tuple(notes))
+    return Taught(library.entry(entry.name), (*notes, *trainer.notes))
 
 
 def _with_materials(entry: Entry, materials: Sequence[Material], edit: Edit) -> Entry:
@@ -82,7 +80,9 @@ def _with_materials(entry: Entry, materials: Sequence[Material], edit: Edit) -> 
     return entry
 
 
-def _notes_on_earlier(library: Library, course: Course, entry: Entry) -> Iterator[str]:
+def _notes(library: Library, course: Course, entry: Entry) -> Iterator[str]:
+    if course.sets("preset", "features") and not entry.taught_from("photo"):
+        yield "--preset and --features apply to photos, and there are none yet."
     earlier = library.catalogue.entries.get(folder_name(entry.name))
     if earlier is None:
         if meaning := library.catalogue.get(entry.name):
@@ -97,8 +97,8 @@ def _notes_on_earlier(library: Library, course: Course, entry: Entry) -> Iterato
 def _needs_training(course: Course, entry: Entry, edit: Edit, part: str, role: str) -> bool:
     if role == "photo":
         is_touched = course.brings("photo", "negative") or course.sets("method", "preset", "features")
-    else:
-        is_touched = course.brings("mesh") or course.sets("method")
+    else:  # a class that becomes a kind of cup must stop taking generated cups for negatives
+        is_touched = course.brings("mesh") or course.sets("method") or bool(course.kind_of and not entry.specific)
     is_whole = part in entry.parts and edit.is_whole(entry.parts[part])
     return bool(entry.taught_from(role)) and (is_touched or course.is_empty or not is_whole)
 
@@ -116,6 +116,9 @@ def _needs_servo(course: Course, entry: Entry, edit: Edit) -> bool:
 def _with_goal(entry: Entry, goal: np.ndarray | None, edit: Edit) -> Entry:
     if goal is None:
         return entry
+    from servoing.poses import checked_pose
+
     if not (entry.builtin or entry.taught_from("mesh")):
         raise InputError(f'A goal is learned from meshes, and "{entry.name}" has none. Give --meshes too.')
-    return replace(entry, parts={**entry.parts, "goal": edit.stage("goal", ".npz", packed({"goal": goal}))})
+    stored = edit.stage("goal", ".npz", packed({"goal": checked_pose(goal)}))
+    return replace(entry, parts={**entry.parts, "goal": stored})

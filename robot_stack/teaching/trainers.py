@@ -1,50 +1,81 @@
 """Trains each part of an object from its kept sources. Teaching from photos never loads the simulator."""
 
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from robot_stack.library.arrays import load_model
 from robot_stack.library.entry import Entry
+from robot_stack.library.library import Library
 from robot_stack.library.parts import with_parts
 from robot_stack.library.store import Edit
+from robot_stack.teaching.categories import categoriser_of
+from robot_stack.teaching.course import Course
 from robot_stack.teaching.materials import KEPT_SIDE, decoded_mesh, decoded_photo
+from robot_stack.teaching.others import other_meshes, other_photos
 from robot_stack.teaching.sheets import regions_sheet, renders_sheet
 
 if TYPE_CHECKING:
     from simulation.shape import Shape
 
 
-def learn_from_photos(entry: Entry, edit: Edit, others: list[np.ndarray], notes: list[str]) -> Entry:
-    from recognition.training import train_from_photos
+class Trainer:
+    """Each `learn_` call stages a part in `edit`, lists it in `entry`, and adds its reasons to `notes`."""
 
-    side = KEPT_SIDE["photo" if entry.specific else "negative"]
-    photos = [decoded_photo(edit.read(source.path), side) for source in entry.taught_from("photo")]
-    negatives = [decoded_photo(edit.read(source.path)) for source in entry.taught_from("negative")]
-    lesson = train_from_photos(photos, specific=entry.specific, negatives=negatives, others=others, **entry.settings)
-    notes += lesson.notes
-    return with_parts(entry, edit, photo_recogniser=lesson.recogniser, regions=regions_sheet(photos, lesson.regions))
+    def __init__(self, library: Library, entry: Entry, edit: Edit, classmates: Sequence[Course]) -> None:
+        self.entry = entry
+        self.notes: list[str] = []
+        self._library, self._edit, self._classmates = library, edit, classmates
+        self._builtin_kind = entry.name if entry.builtin else None
 
+    def learn_photos(self) -> None:
+        from recognition.training import train_from_photos
 
-def learn_from_meshes(entry: Entry, edit: Edit, notes: list[str]) -> Entry:
-    from robot_stack.teaching.recognisers import teach_from_shapes
+        entry, edit = self.entry, self._edit
+        side = KEPT_SIDE["photo" if entry.specific else "negative"]
+        photos = [decoded_photo(edit.read(source.path), side) for source in entry.taught_from("photo")]
+        lesson = train_from_photos(
+            photos,
+            specific=entry.specific,
+            negatives=[decoded_photo(edit.read(source.path)) for source in entry.taught_from("negative")],
+            others=other_photos(self._library.catalogue, entry, self._classmates),
+            method=entry.settings.get("method"),
+            preset=entry.settings.get("preset", "default"),
+            features=entry.settings.get("features"),
+            categoriser=categoriser_of(self._library),
+        )
+        self.notes += lesson.notes
+        regions = regions_sheet(photos, lesson.regions)
+        self.entry = with_parts(entry, edit, photo_recogniser=lesson.recogniser, regions=regions)
 
-    shapes = _shapes(entry, edit)
-    lesson = teach_from_shapes(shapes, specific=entry.specific, method=entry.settings.get("method"))
-    notes += lesson.notes
-    return with_parts(entry, edit, recogniser=lesson.recogniser, renders=renders_sheet(shapes))
+    def learn_meshes(self) -> None:
+        from robot_stack.teaching.recognisers import teach_from_shapes
+        from simulation.shape import Shape
 
+        entry, catalogue = self.entry, self._library.catalogue
+        lesson = teach_from_shapes(
+            self._shapes,
+            specific=entry.specific,
+            method=entry.settings.get("method"),
+            others=[Shape(*mesh) for mesh in other_meshes(catalogue, entry, self._classmates)],
+            kind=self._builtin_kind,
+            kind_of=next((kind.name for kind in catalogue.ancestors(entry) if kind.builtin), None),
+            categoriser=categoriser_of(self._library),
+        )
+        self.notes += lesson.notes
+        self.entry = with_parts(entry, self._edit, recogniser=lesson.recogniser, renders=renders_sheet(self._shapes))
 
-def learn_servo(entry: Entry, edit: Edit, jobs: int | None) -> Entry:
-    from robot_stack.teaching.servo import builtin_servo, teach_servo
+    def learn_servo(self, jobs: int | None, progress: Callable[[float], None]) -> None:
+        from robot_stack.teaching.servo import teach_servo
 
-    goal = load_model(entry.parts["goal"], lambda arrays: arrays["goal"], edit.read) if "goal" in entry.parts else None
-    if entry.builtin:
-        return with_parts(entry, edit, servo=builtin_servo(entry.name, _shapes(entry, edit), goal, jobs=jobs))
-    return with_parts(entry, edit, servo=teach_servo(_shapes(entry, edit), goal, jobs=jobs))
+        stored = self.entry.parts.get("goal")
+        goal = load_model(stored, lambda arrays: arrays["goal"], self._edit.read) if stored else None
+        servo = teach_servo(self._shapes, goal, kind=self._builtin_kind, jobs=jobs, progress=progress)
+        self.entry = with_parts(self.entry, self._edit, servo=servo)
 
+    @cached_property
+    def _shapes(self) -> list["Shape"]:
+        from simulation.shape import Shape
 
-def _shapes(entry: Entry, edit: Edit) -> list["Shape"]:
-    from simulation.shape import Shape
-
-    return [Shape(*load_model(source.path, decoded_mesh, edit.read)) for source in entry.taught_from("mesh")]
+        sources = self.entry.taught_from("mesh")
+        return [Shape(*load_model(source.path, decoded_mesh, self._edit.read)) for source in sources]
