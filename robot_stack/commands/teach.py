@@ -10,6 +10,8 @@ from robot_stack.commands.output import JsonOption, Output
 from robot_stack.errors import InputError
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from recognition.confusion import Confusion
     from robot_stack.library.library import Library
     from robot_stack.teaching.course import Course
@@ -59,7 +61,6 @@ def teach(
     if report:
         report.mkdir(parents=True, exist_ok=True)  # fail now, and not after the training
 
-    from robot_stack.files.goals import read_goal
     from robot_stack.library.library import Library
     from robot_stack.reports.objects import write_teaching_page
     from robot_stack.teaching.course import Course
@@ -68,7 +69,7 @@ def teach(
 
     library, output, scale = Library(), Output(as_json), scale_of(mesh_units, mesh_scale)
     with output.progress("Reading the files"):
-        goal_pose = read_goal(goal) if goal else None
+        goal_pose = _goal_pose(goal) if goal else None
         materials = read_photos(photos or ()) + read_photos(negatives or (), "negative")
         materials += read_meshes(meshes or (), scale, mesh_up)
         settings = {"method": method, "preset": preset, "features": features}
@@ -82,6 +83,12 @@ def teach(
         output.say(f"Report: {write_teaching_page(library, taught, confused, report)}")
     if len(taught) < len(courses):
         raise InputError(f"{len(courses) - len(taught)} of {len(courses)} objects were not taught; the rest are saved.")
+
+
+def _goal_pose(path: Path) -> "np.ndarray":
+    from robot_stack.files.goals import read_goal
+
+    return read_goal(path)
 
 
 def _teach_all(library: "Library", courses: list["Course"], jobs: int | None, output: Output) -> list["Taught"]:

@@ -4,27 +4,19 @@ That frame is in metres, with +Z up, a handle along +Y, and its origin where the
 axis meets the top.
 """
 
-import io
-import json
-import logging
-import re
-import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import trimesh
 
 from robot_stack.errors import InputError
 from robot_stack.files import pictures
-from robot_stack.files.atlas import Mesh, joined
+from robot_stack.files.atlas import Mesh
 from robot_stack.files.folders import check_file, files_under
+from robot_stack.files.triangles import check_triangles, declared_triangles
 
 __all__ = ["Mesh", "mesh_files", "read_mesh"]
 
-log = logging.getLogger(__name__)
 
-MAX_TRIANGLES = 1_000_000
 MAX_MESH_BYTES = 200_000_000
 MIN_SIZE, MAX_SIZE = 0.01, 0.8  # metres, longest side: what one hand could fetch from a table
 SUFFIXES = frozenset({".obj", ".stl", ".ply", ".glb"})
@@ -59,22 +51,6 @@ def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Me
     return mesh._replace(vertices=vertices - (*_body_axis(vertices[:, :2]), vertices[:, 2].max()))
 
 
-class _Companions(trimesh.resolvers.FilePathResolver):
-    """Finds a model's materials and textures in its own folder, and names those that it cannot."""
-
-    def get(self, name: str) -> bytes:
-        try:
-            content: bytes = super().get(name.replace("\\", "/"))
-        except (OSError, ValueError):
-            log.warning("%s is not in %s, so the model lacks its colours.", name, self.parent)
-            raise
-        return _utf8(content) if name.lower().endswith(".mtl") else content
-
-
-def _utf8(content: bytes) -> bytes:
-    return content.decode("utf-8-sig", errors="replace").encode()
-
-
 def _load(path: Path) -> Mesh:
     check_file(path, "mesh", MAX_MESH_BYTES)
     suffix = path.suffix.lower()
@@ -82,15 +58,10 @@ def _load(path: Path) -> Mesh:
         raise InputError(f"{path} is not an OBJ, STL, PLY or GLB file. Export it as one of these.")
     content = path.read_bytes()
     try:
-        _check_triangles(path, _declared_triangles(content, suffix))
-        with warnings.catch_warnings(action="ignore"):
-            scene = trimesh.load_scene(
-                io.BytesIO(_utf8(content) if suffix == ".obj" else content),
-                file_type=suffix[1:],
-                resolver=_Companions(str(path)),
-                process=False,
-            )
-            mesh = joined(_placed_pieces(path, scene))
+        check_triangles(path, declared_triangles(content, suffix))
+        from robot_stack.files.mesh_parsing import parsed  # trimesh takes a second to import
+
+        mesh = parsed(path, content)
     except InputError:
         raise
     except Exception as error:  # trimesh's parsers fail in whatever way the damage leads them
@@ -98,62 +69,6 @@ def _load(path: Path) -> Mesh:
     if not np.isfinite(mesh.vertices).all():
         raise InputError(f"{path} has vertices that are not numbers. Export it again.")
     return mesh
-
-
-def _placed_pieces(path: Path, scene: Any) -> list[Any]:
-    """The scene's triangle meshes, each moved to where the scene puts it."""
-    placed = [
-        (pose, scene.geometry[name])
-        for pose, name in (scene.graph[node] for node in scene.graph.nodes_geometry)
-        if isinstance(scene.geometry[name], trimesh.Trimesh) and len(scene.geometry[name].faces)
-    ]
-    if not placed:
-        raise InputError(f"{path} holds no triangles. Export a surface, not points or curves.")
-    _check_triangles(path, sum(len(piece.faces) for _, piece in placed))
-    pieces = []
-    for pose, piece in placed:
-        if piece.vertices.shape[1] != 3 or piece.faces.shape[1] != 3 or piece.faces.min() < 0:
-            raise ValueError("its vertices or faces are incomplete")
-        piece.remove_unreferenced_vertices()
-        moved = trimesh.Trimesh(piece.vertices, piece.faces, visual=piece.visual, process=False)
-        pieces.append(moved.apply_transform(pose))
-    return pieces
-
-
-def _declared_triangles(content: bytes, suffix: str) -> int:
-    """About how many triangles there are, found without parsing them."""
-    if suffix == ".obj":
-        return _obj_triangles(content)
-    if suffix == ".ply":
-        header = re.search(rb"element\s+face\s+(\d+)", content[:10_000])
-        return int(header[1]) if header else 0
-    if suffix == ".stl":
-        count = int.from_bytes(content[80:84], "little")
-        return count if len(content) == 84 + 50 * count else content.count(b"endfacet")
-    tree = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
-    if "KHR_draco_mesh_compression" in tree.get("extensionsRequired", ()):
-        raise ValueError("it is Draco-compressed; turn compression off")
-    return sum(
-        tree["accessors"][piece.get("indices", piece["attributes"]["POSITION"])]["count"] // 3
-        for mesh in tree.get("meshes", ())
-        for piece in mesh["primitives"]
-    )
-
-
-def _obj_triangles(content: bytes) -> int:
-    """Counted as if every face had as many corners as the simplest of a sample."""
-    faces = content.count(b"\nf ")
-    places = range(0, len(content), len(content) // 200 + 1)
-    lines = (re.compile(rb"\nf ([^\n#]*)").search(content, place, place + 1000) for place in places)
-    corners = min((len(line[1].split()) for line in lines if line), default=3)
-    return faces * max(corners - 2, 1)
-
-
-def _check_triangles(path: Path, count: int) -> None:
-    if count > MAX_TRIANGLES:
-        raise InputError(
-            f"{path} has {count:,} triangles; the limit is {MAX_TRIANGLES:,}. Decimate it: a few thousand are enough."
-        )
 
 
 def _check_size(path: Path, longest_side: float, scale: float) -> None:

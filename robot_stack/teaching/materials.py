@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from robot_stack.errors import InputError
-from robot_stack.files.atlas import Mesh
+from robot_stack.files.meshes import Mesh, mesh_files, read_mesh
 from robot_stack.files.pictures import picture_files, read_picture
 from robot_stack.library.arrays import packed
 from robot_stack.library.checks import checked_rgb
@@ -57,10 +57,7 @@ def read_photos(pictures: Pictures, role: str = "photo") -> list[Material]:
 
 
 def read_meshes(paths: Paths, scale: float = 1.0, up: str | None = None) -> list[Material]:
-    if not (listed := [paths] if isinstance(paths, str | os.PathLike) else list(paths)):
-        return []
-    from robot_stack.files.meshes import mesh_files, read_mesh
-
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = [(Path(path), file) for path in listed for file in mesh_files(Path(path))]
     check_count("mesh", len(files))
     return [Material("mesh", _origin(root, file), packed(read_mesh(file, scale, up)._asdict())) for root, file in files]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from robot_stack.errors import InputError
-from robot_stack.files import meshes
+from robot_stack.files import triangles
 from robot_stack.files.meshes import mesh_files, read_mesh
 
 SUFFIXES = [".obj", ".stl", ".ply", ".glb"]
@@ -95,7 +95,7 @@ def test_a_missing_material_is_named(tmp_path, caplog):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_too_many_triangles_are_refused_before_parsing(tmp_path, monkeypatch, suffix):
     mug().export(tmp_path / f"mug{suffix}")
-    monkeypatch.setattr(meshes, "MAX_TRIANGLES", 75)
+    monkeypatch.setattr(triangles, "MAX_TRIANGLES", 75)
     monkeypatch.delattr(trimesh, "load_scene")
     with pytest.raises(InputError, match="76 triangles"):
         read_mesh(tmp_path / f"mug{suffix}")
