@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, get_args
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.tabletop import Segment
 from simulation.camera import look_at, pinhole
 from simulation.sensor import Noise
 from simulation.shape import Shape
@@ -41,10 +41,22 @@ class TableView(NamedTuple):
     camera_matrix: np.ndarray
     camera_from_world: np.ndarray
     ids: np.ndarray
+    world_from_objects: list[np.ndarray]
 
-    def shape_in(self, segment: Segment) -> int:
-        """The index of the shape that fills most of a segment, or -1 for the table."""
-        return int(np.bincount(self.ids[segment.mask] + 1).argmax()) - 1
+    def shape_in(self, mask: np.ndarray) -> tuple[int, float]:
+        """The index of the shape that fills most of a mask (-1 for the table), and the share that it fills."""
+        counts = np.bincount(self.ids[mask] + 1)
+        return int(counts.argmax()) - 1, float(counts.max() / counts.sum())
+
+    def share_seen(self, shape: Shape, index: int, mask: np.ndarray) -> float:
+        """How much of a shape's outline a mask covers: 1 unless it is hidden or cut by the border."""
+        image_from_object = self.camera_matrix @ (self.camera_from_world @ self.world_from_objects[index])[:3]
+        projected = shape.vertices @ image_from_object[:, :3].T + image_from_object[:, 3]
+        whole = (projected[:, :2] / np.maximum(projected[:, 2:], 0.01)).astype(np.float32)
+        outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        seen = cv2.convexHull(np.concatenate(outlines))
+        area = cv2.contourArea(seen) + cv2.arcLength(seen, True) / 2  # an outline runs through the pixels' centres
+        return float(area / cv2.contourArea(cv2.convexHull(whole)))
 
 
 def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> list[np.ndarray]:
@@ -54,8 +66,9 @@ def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> li
         pose = np.eye(4)
         pose[:3, :3] = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix()
         extent = (shape.vertices @ (pose[:2, :3].T @ _DIRECTIONS)).max(axis=0)
+        reach = outlines.max(initial=0) + extent.max() + gap[1] + 0.02
         # Slide it out from the middle until, for each of the others, some direction parts the two.
-        spots = np.arange(0, 2, 0.002)[:, None] * _DIRECTIONS[:, rng.integers(len(_ANGLES))]
+        spots = np.arange(0, reach, 0.002)[:, None] * _DIRECTIONS[:, rng.integers(len(_ANGLES))]
         near_sides = spots @ _DIRECTIONS - np.roll(extent, len(_ANGLES) // 2)
         clear = ((near_sides[:, None] - outlines).max(axis=2) >= rng.uniform(*gap)).all(axis=1)
         spot = spots[clear.argmax()]
@@ -69,7 +82,7 @@ def table_views(
     shapes: Sequence[Shape], count: int, rng: np.random.Generator, conditions: Conditions = Conditions()
 ) -> Iterator[TableView]:
     """`count` views of the shapes together, each aimed near the next shape, in a new arrangement and light."""
-    with Studio(_table(int(rng.integers(8)))) as studio:
+    with Studio(random_table(rng)) as studio:
         studio.show(shapes)
         for index in range(count):
             order = rng.permutation(len(shapes))
@@ -78,9 +91,14 @@ def table_views(
             studio.place(poses)
             camera_from_world = _viewpoint(np.array(poses)[:, :3, 3], index % len(shapes), conditions, rng)
             size = conditions.sizes[rng.integers(len(conditions.sizes))]
-            view = studio.render(camera_from_world, pinhole(*size), size, _light(rng))
+            view = studio.render(camera_from_world, pinhole(*size), size, random_light(rng))
             rgb, depth = Noise(depth=rng.uniform(*conditions.depth_noise)).apply(view.rgb, view.depth, rng)
-            yield TableView(rgb, depth, pinhole(*size), camera_from_world, view.ids)
+            yield TableView(rgb, depth, pinhole(*size), camera_from_world, view.ids, poses)
+
+
+def random_table(rng: np.random.Generator) -> Table:
+    """One of a few tables, whose textures are drawn once."""
+    return _table(int(rng.integers(8)))
 
 
 @cache
@@ -89,7 +107,7 @@ def _table(seed: int) -> Table:
     return Table(surfaces[seed % len(surfaces)], seed)
 
 
-def _light(rng: np.random.Generator) -> Light:
+def random_light(rng: np.random.Generator) -> Light:
     direction = (rng.uniform(-1, 1), rng.uniform(-1, 1), 1.0)
     return Light(direction, ambient=rng.uniform(0.35, 0.7), diffuse=rng.uniform(0.25, 0.55))
 

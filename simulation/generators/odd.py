@@ -11,10 +11,11 @@ LAY_FLAT = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
 
 
 def odd(rng: Generator) -> Solid:
-    """A ball, fruit, tool, toy, shoe, cube, slab, ring, cone or heap of primitives."""
+    """A ball, fruit, tool, toy, shoe, cube, brick, slab, ring, cone, plate, figure or teapot."""
     families = (
         *(_ball, _fruit, _fruit, _bent, _tool, _tool, _toy, _toy),
         *(_shoe, _cube, _cube, _slab, _slab, _ring, _cone, _roll, _plate),
+        *(_shoe, _brick, _figure, _figure, _teapot),
     )
     solid = families[rng.integers(len(families))](rng)
     low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
@@ -87,14 +88,14 @@ def _toy(rng: Generator) -> Solid:
 def _shoe(rng: Generator) -> Solid:
     """A long low body that rises to an open collar at one end."""
     length, width = rng.uniform(0.18, 0.3), rng.uniform(0.075, 0.11)
-    height = rng.uniform(0.07, 0.19)
-    collar = rng.uniform(0.17, 0.23)
+    height = rng.uniform(0.06, 0.22)
+    collar, instep = rng.uniform(0.15, 0.24), rng.uniform(0.15, 0.6)
     levels = [  # half length, half width, height
         (0, 0, 0),
         (0.5, 0.5, 0),
         (0.5, 0.5, 0.02),
         (0.42, 0.44, 0.045),
-        (collar + 0.06, 0.38, 0.045 + 0.4 * (height - 0.045)),
+        (collar + 0.06, 0.38, 0.045 + instep * (height - 0.045)),
         (collar, 0.36, height),
         (collar - 0.02, 0.3, height),
         (collar - 0.02, 0.3, 0.025),
@@ -110,6 +111,41 @@ def _shoe(rng: Generator) -> Solid:
 def _cube(rng: Generator) -> Solid:
     size = rng.uniform(0.025, 0.066) * rng.uniform(0.93, 1.07, 3)
     return block(size, rng.uniform(0.001, 0.006))
+
+
+def _brick(rng: Generator) -> Solid:
+    """A building block or a piece of foam, lower than any box that stands."""
+    width = rng.uniform(0.03, 0.06)
+    size = (width, width * rng.uniform(1.2, 2), min(width * rng.uniform(0.6, 1.1), 0.052))
+    return block(size, rng.uniform(0.001, 0.007))
+
+
+def _figure(rng: Generator) -> Solid:
+    """Something that stands tall: a doll, a lamp, a mushroom or a drill on its foot."""
+    foot = rng.uniform(0.05, 0.1)
+    pieces = [_bar(rng, foot * rng.uniform(1, 1.5), foot, rng.uniform(0.012, 0.04))]
+    stem = rng.uniform(0.05, 0.14)
+    pieces.append(_ellipsoid(np.array([*rng.uniform(0.012, 0.035, 2), 0.6 * stem])))
+    if rng.random() < 0.5:
+        head = _ellipsoid(rng.uniform(0.025, 0.05) * rng.uniform([1, 1, 0.5], [1.2, 1.2, 1.2]))
+    else:
+        head = _bar(rng, rng.uniform(0.09, 0.18), *rng.uniform(0.025, 0.05, 2))
+    return join(*pieces, head.moved((0, rng.uniform(0, 0.015), stem)))
+
+
+def _teapot(rng: Generator) -> Solid:
+    """A closed round pot with a knob, a spout and a handle."""
+    radius = rng.uniform(0.045, 0.075)
+    half_height = radius * rng.uniform(0.65, 1)
+    angles = np.linspace(-np.pi / 2, np.pi / 2, 7)
+    loop = np.c_[radius * (0.8 + 0.7 * np.cos(angles)), half_height * (1 + 0.55 * np.sin(angles))]
+    spout = np.linspace([-0.7 * radius, 0.7 * half_height], [-1.6 * radius, 1.7 * half_height], 3)
+    return join(
+        _ellipsoid(np.array([radius, radius, half_height])),
+        _ellipsoid(np.full(3, 0.01), sides=8).moved((0, 0, 1.9 * half_height)),
+        sweep(loop, (0.007, 0.005), oval(8), pieces=3),
+        sweep(spout, (0.009, 0.009), oval(8), pieces=1),
+    )
 
 
 def _slab(rng: Generator) -> Solid:

@@ -1,0 +1,69 @@
+"""Training the model of one class from the features of table segments."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from recognition.detection import ACCEPTED
+from recognition.estimate import Estimate
+from recognition.kpca_svm import KernelModel, train
+
+WHOLE = 0.7  # share of an object that a segment shows, from which it should be named
+SCRAP = 0.45  # less than this, and it could be a part of anything
+GAMMA = 2.5  # narrow enough that a form unlike any seen falls outside every class
+FALSE_ACCEPTS = 0.002  # the most, among other objects held out; a wrong name is far worse than none
+
+
+class Examples(NamedTuple):
+    """Segments' (n, d) features, the (n,) object that each shows, and the share of it seen."""
+
+    rows: np.ndarray
+    objects: np.ndarray
+    seen: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Examples":
+        return Examples(*(column[chosen] for column in self))
+
+
+def train_segments(members: Examples, others: Examples, least_margin: float) -> tuple[KernelModel, Estimate]:
+    """A machine that accepts the members, and refuses the others and mere scraps of members.
+
+    Args:
+        least_margin: the SVM margin below which nothing is accepted, however clean the held-out results are.
+    """
+    members = members.where((members.seen >= WHOLE) | (members.seen < SCRAP))
+    positive = np.r_[members.seen >= WHOLE, np.zeros(len(others.rows), bool)]
+    if positive.sum() < 10:
+        raise ValueError(
+            "The object cannot be made out on a table: it must stand 13 mm to 0.5 m high. Check the mesh's units."
+        )
+    groups = np.r_[members.objects, others.objects + members.objects.max() + 1]
+    machine, held_out = train(np.vstack([members.rows, others.rows]), positive, groups, gamma=GAMMA)
+    strangers = held_out[len(members.rows) :]
+    threshold = max(machine.threshold, least_margin, float(np.quantile(strangers, 1 - FALSE_ACCEPTS)))
+    machine = replace(machine, threshold=threshold)
+    missed, mistaken = machine.calibrate(held_out[positive]) < ACCEPTED, machine.calibrate(strangers) >= ACCEPTED
+    basis = f"cross-validation on {positive.sum()} rendered views of it on a table and {len(strangers)} of other things"
+    return machine, Estimate(float(missed.mean()), float(mistaken.mean()), basis)
+
+
+def lookalikes(members: Examples, others: Examples) -> np.ndarray:
+    """Those of the other objects that are as like the members as the members are like each other.
+
+    Generated objects include shoes, fruit and cups: taught as negatives, they would teach a class to refuse its own.
+    """
+    members, others = members.where(members.seen >= WHOLE), others.where(others.seen >= WHOLE)
+    if not len(members.rows) or not len(others.rows):
+        return np.empty(0, int)
+    among = _distances(members.rows, members.rows)
+    among[members.objects[:, None] == members.objects] = np.inf
+    usual = np.median(among.min(axis=1))
+    nearest = _distances(others.rows, members.rows).min(axis=1)
+    return np.array(
+        [each for each in np.unique(others.objects) if nearest[others.objects == each].mean() < 1.15 * usual]
+    )
+
+
+def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.maximum((a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T, 0))

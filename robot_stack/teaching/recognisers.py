@@ -1,0 +1,146 @@
+"""Recognisers learned from meshes: a user's, or the generated ones of the built-in kinds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from recognition.categoriser import Categoriser
+from recognition.class_model import ClassModel
+from recognition.class_training import train_class
+from recognition.estimate import Estimate
+from recognition.negatives import spread
+from recognition.recogniser import Recogniser
+from recognition.regions import Photo
+from recognition.segment_model import METHODS, SegmentModel
+from recognition.segment_training import Examples, lookalikes, train_segments
+from recognition.training import Lesson, train_from_views
+from recognition.views import ObjectView
+from robot_stack.library.builtin import KINDS
+from robot_stack.library.library import Library
+from robot_stack.teaching.portraits import portraits
+from robot_stack.teaching.references import reference_views
+from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
+from robot_stack.teaching.views import Conditions
+from simulation.generators import generate
+from simulation.shape import Shape
+
+MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
+CLASS_SPREAD, SPECIFIC_SPREAD = 0.15, 0.03  # how much a mesh's size is varied
+
+# A user's lesson is sized to take about twenty seconds.
+MEMBERS, NEGATIVES, OTHERS = 60, 140, 24  # shapes on tables: of the class, generated, and of other taught objects
+MEMBER_VIEWS, NEGATIVE_VIEWS = 7, 4  # of each table
+PORTRAITS = 60
+QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
+TAUGHT_MARGIN = -0.2  # a few meshes leave new members of their class close to the SVM's boundary
+
+BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 420, 4, 150  # shapes and portraits of each kind
+BUILTIN_MARGIN = 0.15
+BUILTIN_PHOTO_BYTES = 900_000
+
+
+def teach_from_shapes(
+    shapes: Sequence[Shape],
+    specific: bool = False,
+    method: str | None = None,
+    others: Sequence[Shape] = (),
+    kind: str | None = None,
+    kind_of: str | None = None,
+    categoriser: Categoriser | None = None,
+) -> Lesson:
+    """Learn a class from its members' meshes, or with `specific` one object, for tables and for photos.
+
+    Args:
+        method: overrides the categoriser's choice.
+        others: meshes of other objects that it must not be taken for.
+        kind: the built-in kind that these meshes add to.
+        kind_of: a built-in kind that it belongs to.
+    """
+    if not shapes:
+        raise ValueError("Teaching needs at least one mesh.")
+    shown = spread(shapes, PORTRAITS)
+    if kind is not None:
+        shown += [generate(kind, seed) for seed in range(PORTRAITS // 2)]
+        built_in = Library.builtin().recogniser(kind).segments
+        method = method or (built_in.method if built_in else None)
+    pictures = portraits(shown, PORTRAITS)
+    estimates: list[Estimate] = []
+
+    def fit_photos(method: str) -> ClassModel:
+        unlike = [generate(each, seed) for seed, each in enumerate(MIX * 5) if each not in (kind, kind_of)]
+        negatives = portraits([*unlike, *spread(others, OTHERS)], 1, seed=1)
+        return train_class(_photos(pictures, len(shown)), method=method, specific=specific, others=_photos(negatives))
+
+    def fit_segments(method: str) -> SegmentModel:
+        members, negatives = _examples(shapes, others, kind, method, SPECIFIC_SPREAD if specific else CLASS_SPREAD)
+        machine, estimate = train_segments(members, negatives, TAUGHT_MARGIN)
+        estimates.append(estimate)
+        earlier = built_in.machines if kind and built_in and built_in.method == method else ()
+        return SegmentModel(method, (*earlier, machine))
+
+    views = [view for shape in shapes for view in reference_views(shape)] if specific else pictures
+    lesson = train_from_views(
+        views, fit_segments, specific=specific, method=method, categoriser=categoriser, fit_photos=fit_photos
+    )
+    return lesson._replace(recogniser=replace(lesson.recogniser, estimate=estimates[0])) if estimates else lesson
+
+
+def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
+    """Train on generated objects alone; it takes a few minutes."""
+    rng = np.random.default_rng(0)
+    names = np.repeat(MIX, BUILTIN_SHAPES)
+    shapes = [varied(generate(str(name), seed), CLASS_SPREAD, rng) for seed, name in enumerate(names)]
+    samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS)
+    return {kind: _builtin(kind, names[samples.shapes] == kind, samples) for kind in kinds}
+
+
+def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
+    estimates: list[Estimate] = []
+
+    def fit_photos(method: str) -> ClassModel:
+        others = [view for other in dict.fromkeys(MIX) if other != kind for view in _generated_portraits(other)]
+        photos = _photos(_generated_portraits(kind))
+        return train_class(
+            photos, method=method, others=_photos(others), stock_photos=False, max_bytes=BUILTIN_PHOTO_BYTES
+        )
+
+    def fit_segments(method: str) -> SegmentModel:
+        examples = samples.examples(method)
+        machine, estimate = train_segments(examples.where(is_member), examples.where(~is_member), BUILTIN_MARGIN)
+        estimates.append(estimate)
+        return SegmentModel(method, (machine,))
+
+    lesson = train_from_views(_generated_portraits(kind), fit_segments, fit_photos=fit_photos)
+    return replace(lesson.recogniser, estimate=estimates[0])
+
+
+@cache
+def _generated_portraits(kind: str) -> list[ObjectView]:
+    return portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], BUILTIN_PORTRAITS)
+
+
+def _photos(views: Sequence[ObjectView], objects: int | None = None) -> list[Photo]:
+    """`objects` is how many shapes the views show in turn; by default each shows its own."""
+    each = len(views) / (objects or len(views))
+    return [Photo(view.rgb, mask=view.mask, group=int(index / each)) for index, view in enumerate(views)]
+
+
+def _examples(
+    shapes: Sequence[Shape], others: Sequence[Shape], kind: str | None, method: str, variety: float
+) -> tuple[Examples, Examples]:
+    """Table segments of the members, and of what they must be told from."""
+    rng = np.random.default_rng(0)
+    shapes = spread(shapes, 2 * MEMBERS)
+    originals = np.arange(max(MEMBERS, len(shapes))) % len(shapes)
+    copies = [varied(shapes[index], variety, rng) for index in originals]
+    members = sample_segments(copies, MEMBER_VIEWS, [method], QUICK).examples(method)
+    if len(shapes) > 1:  # copies of one mesh are held out together
+        members = members._replace(objects=originals[members.objects])
+
+    names = [MIX[seed % len(MIX)] for seed in range(NEGATIVES)]
+    generated = [generate(name, seed) for seed, name in enumerate(names) if name != kind]
+    negatives = sample_segments([*generated, *spread(others, OTHERS)], NEGATIVE_VIEWS, [method], QUICK).examples(method)
+    is_lookalike = np.isin(negatives.objects, lookalikes(members, negatives)) & (negatives.objects < len(generated))
+    return members, negatives.where(~is_lookalike)
