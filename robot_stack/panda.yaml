@@ -1,6 +1,5 @@
 # The default arm: a Franka Panda with a small RGB-D camera on its hand. docs/arms.md explains each key.
 name: Franka Panda
-speed: 0.6
 
 camera:
   xyz: [0.06, 0, -0.07]
@@ -21,6 +20,7 @@ tray: {x: [-0.04, 0.32], y: [0.38, 0.68], z: 0.003}
 
 simulation:
   urdf: franka_panda/panda.urdf
+  speed: 0.6
   home_deg:
     panda_joint1: 0
     panda_joint2: -35

@@ -10,6 +10,7 @@ FINGER_GAIN = 20.0  # 1/s; a finger slows as it nears its target
 PAD_FRICTION = 1.5  # rubber
 PAD_TORSION = 0.02  # metres; a soft pad resists twisting, which point contacts do not
 GEAR_FORCE = 500.0
+FREE_ITERATIONS, GRIP_ITERATIONS = 50, 200  # of the contact solver; with few, a held object creeps round
 
 
 class MotorisedArm(Skeleton):
@@ -38,6 +39,7 @@ class MotorisedArm(Skeleton):
 
     def aim_fingers(self, gap: float) -> None:
         self._gap_target = gap
+        self.client.setPhysicsEngineParameter(numSolverIterations=GRIP_ITERATIONS if gap <= 0 else FREE_ITERATIONS)
 
     def drive(self, joints: np.ndarray, dt: float) -> None:
         """Set the motors so as to reach `joints` in `dt`, within their speed and torque."""

@@ -9,10 +9,11 @@ import numpy as np
 
 from simulation.bullet import Client, quiet, to_matrix
 
-LIMIT_MARGIN = 0.05  # radians kept clear of each joint's limit
-MIN_SINGULAR_VALUE = 0.03  # of the Jacobian; below it the arm is too near a singularity
+LIMIT_MARGIN = 0.04  # radians kept clear of each joint's limit
+MIN_SINGULAR_VALUE = 0.022  # of the Jacobian; below it the arm is too near a singularity
+PLANNING_CAUTION = 2.2  # times both of those, so that what was planned can be carried out
 DAMPING = 0.01
-POSTURE_GAIN = 1.5  # 1/s, at which a spare joint drifts towards the home posture
+POSTURE_GAIN = 4.0  # 1/s, at which a spare joint drifts towards the home posture
 SURFACE_POINTS = 60  # for each link, to check clearance with
 
 
@@ -83,7 +84,6 @@ class Kinematics:
     def __init__(self, model: ArmModel) -> None:
         self._arm = Skeleton(Client(), model)
         self._columns = [self._arm.movable.index(joint) for joint in self._arm.joints]
-        self._lower, self._upper = self._arm.lower + LIMIT_MARGIN, self._arm.upper - LIMIT_MARGIN
         self._surfaces = {link: self._surface(link) for link in self._arm.joints[2:]}  # the shoulder stays put
         self.home, self.speeds = self._arm.home, self._arm.speeds
 
@@ -101,15 +101,19 @@ class Kinematics:
         linear, angular = arm.client.calculateJacobian(arm.body, arm.tool, tool, positions.tolist(), zeros, zeros)
         return np.array(linear + angular)[:, self._columns]
 
-    def advance(self, joints: np.ndarray, motion: np.ndarray, dt: float) -> np.ndarray | None:
+    def advance(self, joints: np.ndarray, motion: np.ndarray, dt: float, caution: float = 1.0) -> np.ndarray | None:
         """Joints after the small tool `motion` (metres, radians), or None at a joint limit or a singularity."""
         left, singular, right = np.linalg.svd(self.jacobian(joints), full_matrices=False)
         step = right.T @ (singular / (singular**2 + DAMPING**2) * (left.T @ motion))
         homewards = min(POSTURE_GAIN * dt, 0.5) * (self.home - joints)
         moved = joints + step + homewards - right.T @ (right @ homewards)
-        if np.any((moved < self._lower) & (moved < joints)) or np.any((moved > self._upper) & (moved > joints)):
+        lower, upper = self._arm.lower + caution * LIMIT_MARGIN, self._arm.upper - caution * LIMIT_MARGIN
+        if np.any((moved < np.minimum(lower, joints - 1e-4)) | (moved > np.maximum(upper, joints + 1e-4))):
             return None
-        if singular[-1] < MIN_SINGULAR_VALUE and np.linalg.svd(self.jacobian(moved))[1][-1] < singular[-1]:
+        if (
+            singular[-1] < caution * MIN_SINGULAR_VALUE
+            and np.linalg.svd(self.jacobian(moved))[1][-1] < singular[-1] - 1e-5
+        ):
             return None
         return moved
 
@@ -117,9 +121,9 @@ class Kinematics:
         """Joints that put the tool at a nearby pose, or None."""
         for _ in range(8):
             motion = difference(self.pose(joints), base_from_tool)
-            if np.abs(motion).max() < 2e-4:
+            if np.abs(motion).max() < 1e-3:
                 return joints
-            moved = self.advance(joints, motion, dt)
+            moved = self.advance(joints, motion, dt, PLANNING_CAUTION)
             if moved is None:
                 return None
             joints, dt = moved, 0.0

@@ -2,7 +2,7 @@
 # Metres and degrees. The base frame has x forward, y left and z up. The tool frame lies between the tips of the
 # closed fingers, with z along them and y the direction in which they close.
 name: xArm6
-speed: 0.5                  # m/s of the tool; without it an arm moves at 0.05
+speed: 0.05                 # m/s of a real arm's tool, and the default; raise it once you trust the set-up
 
 camera:                     # the hand-eye transform, tool_from_camera
   xyz: [0.065, 0, -0.075]
@@ -24,6 +24,7 @@ tray: {x: [-0.14, 0.22], y: [0.28, 0.56], z: 0.003}     # where to deliver; z is
 
 simulation:                 # leave this out for a real arm
   urdf: xarm/xarm6_with_gripper.urdf      # beside this file, else in pybullet_data
+  speed: 0.5                # takes the place of the speed above
   home_deg: {joint1: 0, joint2: -35, joint3: -60, joint4: 0, joint5: 75, joint6: 0}
   tool_link: xarm_gripper_base_link
   tool: {xyz: [0, 0, 0.174]}

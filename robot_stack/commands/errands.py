@@ -11,6 +11,7 @@ import numpy as np
 from robot_stack.commands.conversation import Person
 from robot_stack.commands.output import Output
 from robot_stack.language.request import Request
+from robot_stack.laws import resolve_law
 from robot_stack.library.library import Library
 from robot_stack.robot import Frame, Robot
 from robot_stack.scoring.truth import Truth, truth_of
@@ -35,6 +36,7 @@ def run_errands(
     rerun: Path | None = None,
 ) -> int:
     """Returns the exit status: 0 if every request was delivered."""
+    resolve_law(law, Library.builtin().servo_model("cup"))  # a mistyped law is refused before the arm moves
     outcomes = []
     if report:
         report.mkdir(parents=True, exist_ok=True)

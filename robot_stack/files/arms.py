@@ -11,9 +11,10 @@ from scipy.spatial.transform import Rotation
 from robot_stack.files.yaml_files import read_yaml
 
 PANDA = Path(__file__).parents[1] / "panda.yaml"
-CAUTIOUS_SPEED = 0.05  # m/s of an arm whose file states none
+CAUTIOUS_SPEED = 0.05  # m/s of a real arm, until its file states another
 
 Place = Annotated[float, Field(ge=-3, le=3)]  # metres; the bounds catch millimetres
+Speed = Annotated[float, Field(ge=0.005, le=2)]
 Length = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -85,6 +86,7 @@ class Gripper(Settings):
 
 class Simulation(Settings):
     urdf: str
+    speed: Speed = 0.5
     home_deg: Annotated[dict[str, float], Field(min_length=6)]
     tool_link: str
     tool: Offset
@@ -98,7 +100,7 @@ class Arm(Settings):
     """docs/arms.md explains each key."""
 
     name: str
-    speed: Annotated[float, Field(ge=0.005, le=2)] = CAUTIOUS_SPEED
+    speed: Speed = CAUTIOUS_SPEED
     camera: WristCamera
     gripper: Gripper
     table: Surface

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from recognition.detection import ACCEPTED, Detection, box_of
-from robot_stack.reports.annotate import annotated
+from robot_stack.reports.detections import annotated
 from robot_stack.robot import Frame, Robot
 from robot_stack.task.sightings import Glimpse
 from robot_stack.task.watching import Watcher
@@ -37,7 +37,6 @@ class Film(Watcher):
         self.looks: list[tuple[float, np.ndarray]] = []
         self.samples: list[ServoSample] = []
         self.stages: list[tuple[float, str]] = []
-        self.arrival: int | None = None  # the frame that shows the last arrival
         self._wrist = np.zeros((HEIGHT, WRIST_SIZE[0], 3), np.uint8)
 
     def stage(self, name: str, message: str) -> None:
@@ -46,17 +45,15 @@ class Film(Watcher):
     def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
         best = [(glimpse.segment, *max(glimpse.scores.items(), key=lambda item: item[1])) for glimpse in glimpses]
         found = [Detection(name, score, seen.box, seen.mask, "") for seen, name, score in best if score >= ACCEPTED]
-        picture = annotated(frame.rgb, found)
+        picture = np.asarray(annotated(frame.rgb, found))
         self.looks.append((self._now() - self.start, picture))
         self._show(picture, frame.rgb, np.any([np.zeros_like(frame.depth, bool), *(d.mask for d in found)], axis=0))
 
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
         self.samples.append(ServoSample(self._now() - self.start, step))
-        if step.done:
-            self.arrival, self._due = len(self.frames), self._now()
         if self._now() + 0.04 >= self._due:
             found = [Detection(label, np.nan, box_of(mask), mask, "")] if mask.any() else []
-            self._show(annotated(frame.rgb, found), frame.rgb, mask)
+            self._show(np.asarray(annotated(frame.rgb, found)), frame.rgb, mask)
 
     def tick(self) -> None:
         if self._now() >= self._due:
@@ -65,8 +62,7 @@ class Film(Watcher):
             self.frames.append(np.hstack([self._outside(OUTSIDE_SIZE), wrist]) if self._outside else wrist)
 
     def _show(self, picture: np.ndarray, rgb: np.ndarray, mask: np.ndarray) -> None:
-        glyphs = glyph_picture(rgb, mask)
-        halves = picture, cv2.cvtColor(glyphs, cv2.COLOR_GRAY2RGB) if glyphs.ndim == 2 else glyphs
+        halves = picture, cv2.cvtColor(glyph_picture(rgb, mask, cell=rgb.shape[1] // 40), cv2.COLOR_GRAY2RGB)
         self._wrist = np.vstack([cv2.resize(half, WRIST_SIZE, interpolation=cv2.INTER_AREA) for half in halves])
         self._seen_at = self._now()
         self.tick()

@@ -19,6 +19,8 @@ from simulation.world import Body
 FIRST_UNSEEN_SEED = 1_000_000  # the built-in models learned from lower seeds only
 GAP = 0.03  # metres between objects placed at random
 GRIP_ROOM = 0.006  # metres by which an object drawn at random is narrower than the open hand
+GENERATED_SCALES = (0.2, 3.0)
+BASE_RADIUS = 0.18  # metres about the origin that the arm's foot takes
 LAYOUTS, SPOTS = 40, 100  # tries for the whole table, and for one object on it
 _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -43,6 +45,8 @@ def shape_of(item: SceneObject, opening: float, rng: np.random.Generator, meshes
             shape = generate(str(item.generate), FIRST_UNSEEN_SEED + seed, item.look)
             if item.seed is not None or item.generate not in ("can", "box") or top_width(shape) < opening - GRIP_ROOM:
                 break
+        if not GENERATED_SCALES[0] <= item.scale <= GENERATED_SCALES[1]:
+            raise InputError(f"A generated object's scale must lie in {GENERATED_SCALES}, not be {item.scale}.")
         shape = shape.scaled(item.scale)
     return shape if item.colour is None else replace(shape, texture=np.array([[item.colour]], np.uint8))
 
@@ -73,6 +77,8 @@ def lay_out(scene: Scene, arm: Arm, meshes: Meshes) -> tuple[list[Body], np.ndar
             for name, body in zip(scene.ids, bodies, strict=True):
                 if np.any(body.pose[:2, 3] < table.low) or np.any(body.pose[:2, 3] > table.high):
                     raise InputError(f'"{name}" is off the table, which runs from {table.low} to {table.high} metres.')
+                if np.linalg.norm(body.pose[:2, 3]) < BASE_RADIUS:
+                    raise InputError(f'"{name}" stands in the arm\'s base. Give it an xy farther from [0, 0].')
             return bodies, heading
     if scene.objects[index].xy is not None:
         raise InputError(f'"{scene.ids[index]}" overlaps another object of the scene. Give it another xy, or none.')

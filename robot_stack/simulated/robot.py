@@ -34,7 +34,8 @@ class SimulatedRobot:
         filmed: bool = False,
         gui: bool = False,
     ) -> None:
-        self.arm = arm or read_arm()
+        arm = arm or read_arm()
+        self.arm = arm.model_copy(update={"speed": arm.simulation.speed}) if arm.simulation else arm
         self.stage = Stage(scene or Scene(), self.arm, meshes or {}, filmed, gui)
         self._motors = self.stage.world.arm
         self._kinematics = Kinematics(self.stage.model)

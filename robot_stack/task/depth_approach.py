@@ -10,6 +10,7 @@ GAIN = 4.0  # 1/s
 DISTANCE = 0.3  # metres, unless the camera cannot measure so near
 ELEVATION_DEG = 70
 ARRIVED_WITHIN = (0.006, 3.0)  # metres and degrees
+TOP_BAND = 0.02  # metres; seen from above, this much of an object shows on every side
 MIN_PIXELS = 20
 
 
@@ -40,7 +41,7 @@ class DepthApproach:
         points *= depth[seen, None]
         heights = plane.height(points)
         top = np.percentile(heights, 98)
-        upper = heights > top / 2
+        upper = heights > top - TOP_BAND
         middle = points[upper].mean(axis=0) + (top - heights[upper].mean()) * plane.normal
         return frame_at(middle, plane.normal, -middle)
 

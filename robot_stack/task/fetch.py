@@ -96,7 +96,7 @@ class Errand:
                 self.result.attempts += 1
                 return self._attempt(search, sighting)
             except FetchFailedError as failure:
-                if failure.final:
+                if failure.final or (setback and setback.outcome == failure.outcome == "timeout"):
                     raise
                 setback = failure
                 self._recover(search, sighting, failure)

@@ -74,6 +74,12 @@ class Mover:
                 return route
         return None
 
+    def go(self, goal: np.ndarray, then: Sequence[np.ndarray] = ()) -> bool:
+        """Take the route to `goal`, if there is one. Returns whether the tool got there."""
+        self.check_clock()
+        route = self.route(goal, then)
+        return route is not None and all(self.robot.move(pose, self.arm.speed) for pose in route)
+
     def follow(self, route: Sequence[np.ndarray], speed_share: float = 1.0) -> None:
         for pose in route:
             self.check_clock()

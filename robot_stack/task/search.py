@@ -172,10 +172,7 @@ class Search:
         raise FetchFailedError("ambiguous", str(choice.reason), final=True)
 
     def _go_to_any(self, views: Sequence[np.ndarray]) -> bool:
-        routes = (self._mover.route(self._mover.tool_for(view)) for view in views)
-        if route := next(filter(None, routes), None):
-            self._mover.follow(route)
-        return route is not None
+        return any(self._mover.go(self._mover.tool_for(view)) for view in views)
 
     def _look_further(self) -> bool:
         while self._overviews:
@@ -200,8 +197,7 @@ class Search:
         if len(sighting.sides) >= SIDES[any(self._specific[name] for name in self._wanted)]:
             return False
         for view, facing in close_views(mover.arm, mover.heights, top, sighting.best.radius, sighting.sides):
-            if route := mover.route(mover.tool_for(view), then=[mover.tool_for(viewpoint(top, *SERVO_END, facing))]):
-                mover.follow(route)
+            if mover.go(mover.tool_for(view), then=[mover.tool_for(viewpoint(top, *SERVO_END, facing))]):
                 sighting.sides.append(facing)
                 if any(glimpse is sighting.glimpses[-1] for glimpse in self.look()):
                     self._close_to = sighting

@@ -1,0 +1,71 @@
+"""Fetches that must be refused, and fetches with poor sensors, a push or another arm."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.fetching.baselines import look_once_then_move
+from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, row, run_all, source, stock, untrue
+from benchmarks.tables import section, table
+from robot_stack.files.arms import read_arm
+from robot_stack.files.scenes import Push, Scene, Sensors
+from robot_stack.scoring.episodes import TARGET, Episode
+from robot_stack.scoring.tables import Tables
+
+EPISODES = 40
+REFUSALS = {"absent": 20, "out of reach": 15, "too wide": 15}
+OUT_OF_REACH = 0.98  # metres from the base
+POOR = Sensors(depth_noise=0.003, delay=0.1, hand_eye_error=0.005, hand_eye_error_deg=1)
+XARM = Path(__file__).parents[1] / "configs/arms/xarm6.yaml"
+
+
+def run() -> str:
+    pushed = graspable(Tables(stock(), settings=Scene().model_copy(update={"push": Push(id=TARGET)})), 3000)
+    cases = [
+        ("Absent, out of reach or too wide", run_all(refusals()), "≥ 98%"),
+        (
+            "Poor sensors, eight objects",
+            run_all(graspable(Tables(stock(), settings=Scene(sensors=POOR), objects=8), 2000)),
+            "≥ 85%",
+        ),
+        ("Pushed 5 cm during the approach", run_all(pushed), "≥ 90%"),
+        ("xArm6", run_all(graspable(Tables(stock(), read_arm(XARM)), 4000)), "≥ 85%"),
+    ]
+    rows = [row(*case) for case in cases]
+    rows.insert(3, row("The same, looking once and then moving", run_all(pushed, task=look_once_then_move)))
+    corrected = sum(not verdict.cause and verdict.attempts == 1 for verdict in cases[2][1])
+    return section(
+        "Fetching under stress",
+        f"""Set and judged as above, on {source()}. The refusals are {", ".join(f"{n} {case}" for case, n in REFUSALS.items())},
+and must move nothing; the other rows leave out objects that are too wide. Poor sensors are 3 mm of depth noise, 100 ms of
+delay, and a hand-eye error of 5 mm and 1°. The baseline has the same search, pose estimate and grasps, and no servo.""",
+        table(HEADER, rows),
+        f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them. Wrong
+objects and false deliveries, baseline apart: {untrue(verdict for _, verdicts, _ in cases for verdict in verdicts)}.""",
+    )
+
+
+def graspable(tables: Tables, seed: int) -> list[Episode]:
+    episodes = tables.episodes(CATEGORIES, 2 * EPISODES, FIRST_SEED + seed)
+    return [episode for episode in episodes if "delivered" in episode.expected][:EPISODES]
+
+
+def refusals() -> list[Episode]:
+    tables, seed = Tables(stock()), FIRST_SEED + 5000
+    absent = [tables.episode(CATEGORIES[n % 5], None, seed + n) for n in range(REFUSALS["absent"])]
+    far = []
+    for n in range(REFUSALS["out of reach"]):
+        name, angle = CATEGORIES[n % 5], np.random.default_rng(seed + n).uniform(-0.35, 0.25)
+        items, xy = stock().items[name], (OUT_OF_REACH * np.cos(angle), OUT_OF_REACH * np.sin(angle))
+        episode = tables.episode(name, items[n % len(items)].model_copy(update={"xy": xy}), seed + 100 + n)
+        far.append(replace(episode, expected=("unreachable",)))
+    # A generated object is drawn to fit the hand unless it has a seed of its own.
+    sources = [(name, item) for name in ("can", "box") for item in stock().items[name]] * 200
+    drawn = (
+        tables.episode(name, item.model_copy(update={"seed": n}), seed + 200 + n)
+        for n, (name, item) in enumerate(sources)
+    )
+    wide = islice((episode for episode in drawn if episode.expected == ("too_wide",)), REFUSALS["too wide"])
+    return [*absent, *far, *wide]
