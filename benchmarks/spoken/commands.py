@@ -1,5 +1,9 @@
 """Seeded spoken commands, clean and in noise."""
 
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
 import platformdirs
 
@@ -24,22 +28,54 @@ _TEMPLATES = (
     "Would you mind bringing me the {colour} {name}?",
     "Pick up the {name} and bring it here.",
 )
+# Things that are not in OBJECTS but sound like something that is.
+_LOOKALIKES = "cap car ball pan cane fox bone cheese tower moon pear bell hook comb bag kettle".split()  # noqa: SIM905
+_NOT_REQUESTS = (
+    "Don't bring me the {name}.",
+    "Do not get the {name}.",
+    "I found the {name}.",
+    "Put the {name} on the shelf.",
+    "Thanks for the {name}.",
+    "I don't need {a}.",
+    "She will bring {a}.",
+    "That is a nice {name}.",
+)
+
+
+class Clip(NamedTuple):
+    path: Path
+    text: str
+    name: str | None
+    voice: str
 
 
 def spoken_commands(count, seed):
-    """(path of a WAV, text, object, voice) for `count` commands. The clips are kept in the user's cache."""
-    folder = platformdirs.user_cache_path("robot-stack") / "spoken-commands" / str(seed)
+    """Requests for one of OBJECTS."""
+    return _clips(count, seed, _TEMPLATES, OBJECTS)
+
+
+def spoken_traps(count, seed):
+    """Sentences that must move nothing: half ask for no object, half for a like-sounding unknown one."""
+    clips = _clips(count // 2, seed, _NOT_REQUESTS, OBJECTS), _clips(count // 2, seed, _TEMPLATES, _LOOKALIKES)
+    return [[clip._replace(name=None) for clip in half] for half in clips]
+
+
+def _clips(count, seed, templates, names):
+    """Clips are kept in the user's cache, as speaking them takes longer than hearing them."""
+    folder = platformdirs.user_cache_path("robot-stack") / "spoken-commands"
     folder.mkdir(parents=True, exist_ok=True)
-    rng = np.random.default_rng(seed)
+    rng, clips = np.random.default_rng(seed), []
     for index in range(count):
-        name, voice = str(rng.choice(OBJECTS)), VOICES[index % len(VOICES)]
-        article = "the" if name in ("keys", "cereal") else "an" if name == "apple" else "a"
+        name, voice = str(rng.choice(names)), VOICES[index % len(VOICES)]
+        article = "the" if name in ("keys", "cereal", "cheese") else "an" if name == "apple" else "a"
         colour = rng.choice(["red", "blue", "green", "white"])
-        text = str(rng.choice(_TEMPLATES)).format(a=f"{article} {name}", name=name, colour=colour)
-        pace, path = rng.uniform(0.85, 1.1), folder / f"{index}.wav"
+        text = str(rng.choice(templates)).format(a=f"{article} {name}", name=name, colour=colour)
+        pace = rng.uniform(0.85, 1.1)
+        path = folder / f"{voice}-{pace:.4f}-{zlib.crc32(text.encode())}.wav"
         if not path.exists():
             write_wav(path, np.pad(speak(text, voice, pace), SAMPLE_RATE // 3))
-        yield path, text, name, voice
+        clips.append(Clip(path, text, name, voice))
+    return clips
 
 
 def in_noise(path, noise, snr_db, rng):

@@ -183,7 +183,7 @@ def _refuse_mistyped_keys(settings: dict[str, Any], path: Path) -> None:
 class _CameraLoader(Loader):
     def get_single_node(self) -> Any:
         """The first document: `ros2 topic echo` follows each message with `---`."""
-        return self.get_node()
+        return self.get_node() if self.check_node() else None
 
 
 _CameraLoader.add_multi_constructor(

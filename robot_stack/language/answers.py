@@ -12,13 +12,15 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.language.words import PAUSE, STOP, Words
 
 _GIVES_UP = re.compile(
-    r"\b(never mind|forget (it|that|about)|cancel|stop|neither|none|nothing|leave it|not bother)\b"
+    r"\b(never mind|forget (it|that|about)|cancel|stop|neither|none|nothing|leave it|not bother"
+    r"|not (want|need|bring|get|fetch) (any|anything|either|it|them))\b"
     r"|^no( thanks| thank you)?$"
 )
 _TAKES_ANY = re.compile(
     r"\b(either|any|anyone|whichever|whatever|not (care|mind|matter)|you (choose|pick|decide)"
     r"|up to you|your (choice|pick|call)|surprise me)\b"
 )
+_RULES_OUT = re.compile(r"\b(not(?! (really )?(care|mind|matter))|but|except|other|all right)\b")
 _TAKES_ALL = re.compile(r"\b(both|all|every one|each)\b")
 _LEAD_IN = lexicon.COURTESIES | lexicon.word_set(
     """i it is would will like want need mean meant said think take have prefer bring get give fetch
@@ -42,11 +44,13 @@ def understand_answer(text: str, request: Request, vocabulary: Vocabulary) -> Re
     if _GIVES_UP.search(plain):
         return None
     narrowed = _narrowed(request, words, vocabulary)
-    if _TAKES_ALL.search(plain) and "not" not in words:
+    if _RULES_OUT.search(plain):
+        return request
+    if _TAKES_ALL.search(plain):
         return replace(narrowed, count=None)
     if _TAKES_ANY.search(plain):
         return replace(narrowed, definite=False)
-    return request if "not" in words else narrowed
+    return narrowed
 
 
 def _narrowed(request: Request, words: Words, vocabulary: Vocabulary) -> Request:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from robot_stack.language import lexicon
 from robot_stack.language.cues import Cue, find_cues
 from robot_stack.language.phrases import Phrase, read_phrase
+from robot_stack.language.pronouns import referent
 from robot_stack.language.qualifiers import read_qualifiers
 from robot_stack.language.request import Intent
 from robot_stack.language.vocabulary import Vocabulary
@@ -23,7 +24,7 @@ _CORRECTION = re.compile(
 )
 _EXCEPTION = re.compile(rf"{_GAP}(?:(?:but|and|just|that is|which is) )*(?:not|except|other than"
                         r"|instead of|rather than|but|apart from) (?:for )?")  # fmt: skip
-_JOINED = re.compile(r"(?:, )?(?:(?:and|or|plus|as well as|along with|together with) (?:also )?)?")
+_JOINED = re.compile(r"(?:, )?(?:and|or|plus|as well as|(?:along|together) with) (?:also )?|, ")
 _RETRACTION = re.compile(
     r" (?:never mind|forget (?:it|that|about it)|cancel(?: that| it)?|just kidding|scratch that"
     r"|do not(?: bother)?|(?:actually|wait)(?: ,)? no|no(?: ,)? wait|stop|changed my mind"
@@ -33,10 +34,9 @@ _LATER = re.compile(
     r" (?:tomorrow|later|tonight|next week|in (?:\w+ ){1,2}(?:minutes|hours?)|at \w+ (?:pm|o clock)"
     r"|when i (?:say|tell|ask))(?= )"
 )
-_PLEA = re.compile(r"(?:[,.] )*(?:please|for me|(?:over )?here|now|if you (?:would|could|please)) ")
-_HARMLESS_VERBS = lexicon.word_set(
-    "hold keep lift grasp grip see spot have need want use make do appreciate get got drop spill break"
-)
+_EXAMPLE = re.compile(r"(?:\w+ ){0,4}?(?:, )?(?:like|such as|maybe|perhaps|say|preferably) ")
+_STATEMENT = re.compile(r"(?:is|are|was|were|has|have|will|could|should|does|looks|goes|stays) ")
+_CHORE = re.compile(r" (?:and|then) (?!hold|keep|lift|grasp|grip|show|have|leave|set|put)(\w+) (?:it|them) ")
 
 
 @dataclass
@@ -58,11 +58,13 @@ class Errand:
 
 def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
     """Follow the command from cue to cue."""
-    errand, read_to, was_forbidden = Errand(), 0, False
+    errand, read_to, was_forbidden, last_kind = Errand(), 0, False, ""
     for cue in find_cues(words):
         phrase = _object_of(cue, words, vocabulary) if cue.end >= read_to else None
         if phrase is None:
             continue
+        if cue.kind == "move" and not phrase.to_speaker and (cue.forbidden or not phrase.destination):
+            continue  # "do not drop it"
         if cue.forbidden:
             was_forbidden = True
             _forbid(errand, phrase, words)
@@ -70,8 +72,12 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
             errand.wanted[-1].absorb(phrase)  # "find a cup and bring it here"
             errand.intent = "fetch" if cue.intent == "fetch" else errand.intent
         elif target := _target(cue, phrase, words, vocabulary):
-            if _is_correction(words[read_to : cue.start]) or "instead" in words[phrase.end :][:1]:
-                errand.wanted.clear()
+            between = words[read_to : cue.start]
+            # In "I want to eat cereal, get a bowl" the wish only gives the reason.
+            is_reason = last_kind == "wish" and cue.kind == "order" and not {"and", "also", "too"} & {*words[read_to:]}
+            if _is_correction(between) or "instead" in words[read_to:] or (is_reason and target.is_concrete):
+                errand.wanted[:] = [wanted for wanted in errand.wanted if wanted.head == target.head and is_reason]
+            last_kind = cue.kind
             _add(errand, target)
             errand.intent = "fetch" if errand.intent == "fetch" else cue.intent
             phrase.end = _read_more(errand, words, max(phrase.end, cue.end), vocabulary)
@@ -79,7 +85,7 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
             continue
         read_to = phrase.end
     if not errand.wanted and not was_forbidden:
-        read_to = _read_bare_request(errand, words, vocabulary)
+        errand, read_to = _read_bare_request(words, vocabulary)
     rest = " ".join(("", *words[read_to:], ""))
     if _RETRACTION.search(rest) or (was_forbidden and not errand.wanted):
         return Errand(obstacle="Understood: I will not bring it.")
@@ -87,9 +93,8 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
         return Errand()
     if later := _LATER.search(" ".join(("", *words, ""))):
         errand.obstacle = f'I cannot wait for "{later[0].strip()}". Ask again when you want it.'
-    for verb in re.findall(r" (?:and|then) (\w+) (?:it|them) ", rest):
-        if verb not in _HARMLESS_VERBS:
-            errand.obstacle = f"I can bring things, but I cannot {verb} them."
+    if chore := _CHORE.search(rest):
+        errand.obstacle = f"I can bring things, but I cannot {chore[1]} them."
     return errand
 
 
@@ -104,6 +109,8 @@ def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
         if words[at] in ("to", "for") and words[at + 1 : at + 2] not in (("me",), ("us",)):
             return None  # "get to the table"
         at += 1
+        if words[at - 1 : at + 1] == (PAUSE, "if") and PAUSE in words[at:]:
+            at = words.index(PAUSE, at)  # "bring me, if you would, a cup"
     particles, recipient = words[cue.end : at], None
     if words[at : at + 1] in (("him",), ("them",)) and read_phrase(words, at + 1, vocabulary):
         recipient, at = words[at], at + 1
@@ -112,6 +119,8 @@ def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
         second = read_phrase(words, found.end, vocabulary)
         if second and second.is_concrete and words[second.start] in lexicon.DETERMINERS:
             recipient, found = " ".join(words[at : found.end]), second  # "give Robin a cup"
+    if not found and words[cue.start] == "i" and words[at : at + 1] in ((), (PAUSE,), (STOP,)) and cue.start > 2:
+        return Phrase(at, at) if "is" in words[:2] else None  # "it is the cup I want"
     if found:
         found.destination = recipient and f"to {recipient}"
         found.to_speaker = bool({"me", "us", "here"} & {*particles})
@@ -121,10 +130,12 @@ def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
 
 def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
     """The object that is really asked for, or None if the cue turns out to ask for nothing."""
-    if cue.kind == "move" and (phrase.destination or not phrase.to_speaker):
+    # "Put the cup in the sink" asks for no fetch; "move the cup to the sink" asks for one that cannot be served.
+    is_carried = words[cue.start] == "move" and str(phrase.destination).startswith("to ")
+    if cue.kind == "move" and phrase.destination and not is_carried:
         return None
     if phrase.head is None:
-        earlier = _referent(cue, phrase, words, vocabulary)
+        earlier = referent(cue, phrase, words, vocabulary)
         if earlier is None:
             is_vague = cue.kind == "order" and phrase.said[-1:] in (("it",), ("them",), ("one",))
             return phrase if is_vague else None
@@ -137,6 +148,8 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
     is_idiom = words[cue.start] in ("take", "taking") and phrase.head in _TAKE_IDIOMS
     if phrase.count == 0 or (is_idiom and not phrase.definite):
         return None
+    if words[cue.start] == "give" and cue.end == phrase.start and words[phrase.end :][:1] in (("a",), ("an",)):
+        return None  # "give the cup a wash"
     if phrase.head in lexicon.NOT_THINGS and (not phrase.match or phrase.match.guessed):
         return None
     if cue.kind == "order":
@@ -146,36 +159,6 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
     if cue.intent == "fetch" and re.match(r"(to be )?(?!fetched|delivered)(\w\w+ed|gone)\b", after):
         return None
     return phrase if phrase.is_concrete or phrase.owner in ("my", "our") else None
-
-
-def _referent(cue: Cue, pronoun: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
-    """What "it" stands for: the last thing spoken of before it, or else the first one after."""
-    before = _things(words[: cue.start], 0, vocabulary)
-    subjects = [p for p in before if not p.start or words[p.start - 1] not in lexicon.PREPOSITIONS]
-    if subjects or before:
-        return (subjects or before)[-1]
-    if cue.kind == "back":
-        return None
-    after = _things(words, pronoun.end, vocabulary)
-    return next((p for p in after if words[p.start - 1] in (PAUSE, "is", "mean")), None)
-
-
-def _things(words: Words, at: int, vocabulary: Vocabulary) -> list[Phrase]:
-    """The things that are spoken of from `at` on, landmarks and places aside."""
-    found = []
-    while at < len(words):
-        begins = words[at] in lexicon.DETERMINERS or words[at] in lexicon.NUMBERS
-        begins |= bool(vocabulary.length_at(words, at)) or words[at] in lexicon.COLOURS
-        phrase = read_phrase(words, at, vocabulary) if begins else None
-        is_thing = phrase and (phrase.is_concrete or phrase.head not in lexicon.NOT_THINGS)
-        if phrase and phrase.head and is_thing:
-            if phrase.head not in lexicon.WORKSPACE:
-                read_qualifiers(phrase, words, vocabulary)
-                phrase.destination = None
-                phrase.count = phrase.count if phrase.count != 0 else 1
-                found.append(phrase)
-        at = phrase.end if phrase else at + 1
-    return [phrase for phrase in found if phrase.is_concrete] or found
 
 
 def _add(errand: Errand, phrase: Phrase) -> None:
@@ -196,7 +179,7 @@ def _forbid(errand: Errand, phrase: Phrase, words: Words) -> None:
         if phrase.head in (None, wanted.head):
             if phrase.colour or phrase.side or phrase.size or phrase.landmark:
                 _exclude(wanted, phrase, words)
-            elif not phrase.destination and words[phrase.start - 1] != "drop":
+            elif not phrase.destination:
                 errand.wanted.remove(wanted)
 
 
@@ -213,60 +196,57 @@ def _is_correction(between: Words) -> bool:
 
 def _read_more(errand: Errand, words: Words, at: int, vocabulary: Vocabulary) -> int:
     """Read "and a bottle", "no, the can", "not the red one"; give the index after them."""
-    while at < len(words):
+    while True:
         text, last = " ".join((*words[at:], "")), errand.wanted[-1]
-        link = _CORRECTION.match(text) or _EXCEPTION.match(text) or _JOINED.match(text)
-        start = at + len(link[0].split()) if link else at
-        other = read_phrase(words, start, vocabulary) if start > at else None
-        if not link or not other:
-            break
-        begins_clause = not lexicon.AUXILIARIES.isdisjoint(words[other.end : other.end + 1])
-        is_described = other.head is None and other.said not in ((), ("it",), ("them",))
-        has_article = words[start] in lexicon.DETERMINERS or words[start] in lexicon.NUMBERS
-        is_noun = other.match or (has_article and other.head not in (None, *lexicon.NOT_THINGS))
-        is_verb = not has_article and not lexicon.DETERMINERS.isdisjoint(words[other.end :][:1])
-        if (begins_clause and link.re is _JOINED and "would" not in words[other.end :][:1]) or is_verb:
-            break
-        if not (is_noun or is_described):
-            break
+        example = None if last.is_concrete else _EXAMPLE.match(text)
+        link = example or _CORRECTION.match(text) or _EXCEPTION.match(text) or _JOINED.match(text)
+        other = read_phrase(words, at + len(link[0].split()), vocabulary) if link else None
+        if not (link and other and _names_an_object(other, words)):
+            return at
+        if link.re is _JOINED and _STATEMENT.match(" ".join((*words[other.end :], ""))):
+            return at  # "get the cup, the bottle is empty"
         read_qualifiers(other, words, vocabulary)
         at = other.end
         if link.re is _EXCEPTION:
             if other.head in (None, last.head):
                 _exclude(last, other, words)
-            continue
-        if other.head is None and link[0] == ", ":
+        elif other.head is None and link[0] == ", ":
             last.absorb(other)  # "the cup, the red one"
-            continue
-        if other.head is None:
-            other.head, other.match, other.said = last.head, last.match, (*other.said[:-1], last.head or "")
-        if link.re is _CORRECTION:
-            errand.wanted[-1] = other
-        elif "or" in link[0].split():
-            errand.alternatives.append(other)
         else:
-            errand.wanted.append(other)
-    return at
+            if other.head is None:
+                other.head, other.match, other.said = last.head, last.match, other.said[:-1] + last.said[-1:]
+            if link.re is not _JOINED:
+                errand.wanted.pop()
+            is_alternative = link.re is _JOINED and "or" in link[0].split()
+            (errand.alternatives if is_alternative else errand.wanted).append(other)
 
 
-def _read_bare_request(errand: Errand, words: Words, vocabulary: Vocabulary) -> int:
-    """Read "the red cup, please", which has no verb."""
-    start = 0
-    while start < len(words) and words[start] in lexicon.COURTESIES | {PAUSE, STOP, "just", "now"}:
-        start += 1
-    phrase = read_phrase(words, start, vocabulary)
-    if not phrase or not phrase.is_concrete or phrase.count == 0:
-        return 0
-    if words[start] not in lexicon.DETERMINERS and (phrase.unchecked or not phrase.match):
-        return 0  # "wash cups please"
-    noun_end = phrase.end
-    read_qualifiers(phrase, words, vocabulary)
-    trial = Errand("fetch", [phrase])
-    end = _read_more(trial, words, phrase.end, vocabulary)
-    rest = " ".join((*words[end:], ""))
-    is_plea = "please" in words or phrase.to_speaker or "me" in words[noun_end:end]
-    is_all = all(w in lexicon.COURTESIES or w in (PAUSE, STOP, "you", "now") for w in words[end:])
-    is_statement = not {"is", "are", "was", "were"}.isdisjoint(words[noun_end : noun_end + 1])
-    if ((is_plea and is_all) or _PLEA.match(rest) and "if" in rest) and not is_statement:
-        errand.intent, errand.wanted, errand.alternatives = "fetch", trial.wanted, trial.alternatives
-    return end
+def _names_an_object(phrase: Phrase, words: Words) -> bool:
+    """True for "a bottle" and "the red one"; false for "it", and for the verb of "water the plant"."""
+    if phrase.head is None:
+        return bool(phrase.colour or phrase.side or phrase.size or phrase.said == ("one",))
+    if words[phrase.start] in lexicon.DETERMINERS or words[phrase.start] in lexicon.NUMBERS:
+        return phrase.head not in lexicon.NOT_THINGS and phrase.count != 0
+    return bool(phrase.match) and lexicon.OBJECT_BEGINS.isdisjoint(words[phrase.end : phrase.end + 1])
+
+
+def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, int]:
+    """Read "the red cup, please", which has no verb; give the index after it."""
+    openers = lexicon.COURTESIES | {PAUSE, STOP, "just", "now"}
+    for start in range(len(words)):
+        phrase = read_phrase(words, start, vocabulary) if not start or words[start - 1] in openers else None
+        if not phrase or not phrase.is_concrete or phrase.count == 0:
+            continue
+        if words[start] not in lexicon.DETERMINERS and (phrase.unchecked or not phrase.match):
+            continue  # "wash cups please"
+        if _STATEMENT.match(" ".join((*words[phrase.end :], ""))) or not {"not", "never"}.isdisjoint(
+            words[max(0, start - 2) : start]
+        ):
+            continue
+        read_qualifiers(phrase, words, vocabulary)
+        errand = Errand("fetch", [phrase])
+        end = _read_more(errand, words, phrase.end, vocabulary)
+        is_plea = "please" in words[max(0, start - 2) :] or "now" in words[end:] or phrase.to_speaker
+        if is_plea and all(word in openers or word in ("you", "if", "would", "could") for word in words[end:]):
+            return errand, end
+    return Errand(), 0

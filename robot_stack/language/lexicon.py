@@ -48,11 +48,12 @@ INDEFINITE = word_set("a an any some another either whichever whatever more")
 OWNERS = word_set("my our your his her their")
 EVERY = word_set("all every each")
 DETERMINERS = DEFINITE | INDEFINITE | OWNERS | EVERY | {"no"}
+OBJECT_BEGINS = DETERMINERS | word_set("it them me us over one two three both")
 
 # Words that stand for something named elsewhere in the sentence.
-PRONOUNS = word_set("it them one ones mine")
+PRONOUNS = word_set("it them they one ones mine")
 PEOPLE = word_set(
-    """i me you we us he him she they myself yourself ourselves someone somebody anyone anybody
+    """i me you we us he him she myself yourself ourselves someone somebody anyone anybody
     everyone everybody nobody"""
 )
 PREPOSITIONS = word_set(
@@ -88,14 +89,16 @@ FUNCTION_WORDS = (
 AFTER_NOUN = word_set(
     """sitting standing lying laying resting waiting hiding using missing gone went got left kept
     brought taken found lost put set sat hidden close closest closer nearest furthest farthest far
-    adjacent go goes come came lives sits stands lies belongs sounds"""
+    adjacent get go goes come came lives sits stands lies belongs sounds"""
 )
 # Praise and padding, which pick out no object.
 IDLE_ADJECTIVES = word_set(
     """nice good lovely fine damn damned bloody stupid darn other extra spare random ordinary
     regular normal simple usual same coloured colored colour color ish bright dark light pale hand
-    side most sized size looking available"""
+    refreshing tasty delicious juicy trusty beloved wretched side most sized size looking available"""
 )
+# After a name these make it another thing, as "holder" and "opener" do by their ending.
+PARTS = word_set("top stand holder label sleeve mark lining base hanger rim spring tab shop store trophy cosy cozy")
 # A pack of something is asked for by what is in it.
 CONTAINERS = word_set(
     """bag bar bottle bowl box bunch can carton container cup glass jar jug loaf mug pack package
@@ -131,6 +134,12 @@ SYNONYMS = [
     ]
 ]
 
+# Standing by one of these says where an object is, not which one it is.
+FURNITURE = word_set(
+    """armchair bath bathtub bed bookcase bookshelf cabinet chair closet couch cupboard dishwasher door dresser
+    fireplace fridge microwave nightstand oven refrigerator shelf sink sofa stairs stove television tv wall wardrobe
+    window"""
+)
 # Where the robot looks anyway, and where it can deliver.
 WORKSPACE = word_set("table tabletop desk counter countertop worktop bench workbench surface")
 SERVED = word_set("me us here tray hand hands way myself you yourself")

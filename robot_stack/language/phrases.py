@@ -11,7 +11,6 @@ from robot_stack.language.words import PAUSE, POSSESSIVE, Words, singulars
 _ADJECTIVES = frozenset(
     [*lexicon.COLOURS, *lexicon.SIDES, *lexicon.SIZES, *lexicon.IDLE_ADJECTIVES] + ["first", "last", "very", "next"]
 )
-_OBJECT_BEGINS = lexicon.DETERMINERS | {"it", "them", "me", "us"}
 
 
 @dataclass
@@ -80,7 +79,7 @@ def read_phrase(words: Words, start: int, vocabulary: Vocabulary) -> Phrase | No
     body = _read_body(phrase, words, vocabulary)
     stands_in = _word(words, phrase.end) in lexicon.PRONOUNS and not (body and is_thing(body[-1]))
     stands_in &= not body or _word(words, phrase.end) in ("one", "ones")
-    if stands_in or all(word in _ADJECTIVES for word in body) and not vocabulary.match(body):
+    if stands_in or (all(word in _ADJECTIVES for word in body) and not vocabulary.match(body)):
         phrase.end += stands_in
         modifiers = body
     else:
@@ -135,7 +134,7 @@ def _read_determiners(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> i
 
 
 def _continues(word: str) -> bool:
-    return word in ("of", "more") or bool(word) and word not in lexicon.FUNCTION_WORDS
+    return word in ("of", "more") or (bool(word) and word not in lexicon.FUNCTION_WORDS)
 
 
 def _read_body(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Words:
@@ -166,7 +165,7 @@ def _ends_phrase(word: str, after: str, has_noun: bool, is_name: bool, phrase: P
         return True
     if is_name or is_thing(word) or word == POSSESSIVE:
         return False
-    is_verb = after in _OBJECT_BEGINS - {"that"}  # "find the cup bring it here"
+    is_verb = after in lexicon.OBJECT_BEGINS - {"that", "over"}  # "find the cup bring it here"
     return is_verb or (word.endswith(("ly", "ed")) and not _continues(after))
 
 
@@ -179,6 +178,8 @@ def _name(phrase: Phrase, body: Words, words: Words, vocabulary: Vocabulary) -> 
         match = _with_content(phrase, match, owned, content, vocabulary)
     elif not match and _is_container(body[-1]) and (inner := vocabulary.match(owned[:-1])):
         match = inner if not _is_container(owned[-2]) else None  # "the milk carton"
+    if not match and _is_stray(body[-1]) and phrase.head == body[-1] and (match := vocabulary.match(owned[:-1])):
+        phrase.unchecked.append(body[-1])
     if not match:
         return tuple(word for word in body[:-1] if word in _ADJECTIVES)
     if phrase.owner not in match.rest:
@@ -215,6 +216,11 @@ def _with_content(
         return None
     is_two = body[-1] == "pair" and content.match.plural
     return content.match._replace(rest=body[:-1] + content.match.rest, plural=is_two or bool(singulars(body[-1])))
+
+
+def _is_stray(word: str) -> bool:
+    """Whether a word after a name is unlikely to be the end of a compound, as in "cup holder"."""
+    return not (is_thing(word) or word in lexicon.PARTS or word.endswith(("er", "or", "s")))
 
 
 def _is_container(word: str) -> bool:

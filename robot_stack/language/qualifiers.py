@@ -143,6 +143,8 @@ def _relate(phrase: Phrase, relation: str, other: Phrase, said: str, vocabulary:
         side = {"near": "nearest", "far": "farthest", "left": "left", "right": "right"}
         if relation in side and (other.head not in lexicon.WORKSPACE or relation == side[relation]):
             phrase.qualify("side", side[relation])
+    elif other.head in lexicon.FURNITURE and not other.match:
+        phrase.place = said
     elif other.match and not (phrase.landmark or other.unchecked or other.side or other.size):
         names = vocabulary.fitting(other.match.name)
         phrase.landmark = Landmark(relation, " ".join(other.said), names, other.colour)

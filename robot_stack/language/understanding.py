@@ -109,6 +109,9 @@ def _reason(request: Request, vocabulary: Vocabulary) -> str | None:
         )
     if request.unchecked:
         qualifiers = listed([f'"{words}"' for words in request.unchecked])
+        meant = [m.name for words in request.unchecked if (m := vocabulary.match(split_words(words)))]
+        if meant and meant[0] != request.known:
+            return f'I cannot check {qualifiers}. If you mean "{meant[0]}", ask for it by that name.'
         return (
             f"I cannot check {qualifiers}, and might bring the wrong {request.known}. Ask by "
             "colour, side or size, or teach me that one: robot-stack teach NAME --specific "

@@ -90,6 +90,6 @@ def _plain_character(character: str) -> str:
 
 
 def _is_modal(before: str, after: str) -> bool:
-    if before in _SUBJECTS or before in ("where", "how"):
+    if before in _SUBJECTS or (before in ("where", "how", "robot") and after not in ("", "please", PAUSE, STOP)):
         return True
     return after in _SUBJECTS and not _BEFORE_NOUN.fullmatch(before)

@@ -37,7 +37,7 @@ def decode_audio(file: BinaryIO, name: str) -> Samples:
             length += len(piece)
             if length > MAX_SECONDS * SAMPLE_RATE:
                 raise InputError(f"{name} is longer than {MAX_SECONDS} s. Cut it down to the command.")
-    except av.FFmpegError as error:
+    except (av.FFmpegError, OSError) as error:
         raise InputError(
             f"{name} is not audio, or is damaged ({error.strerror}). WAV, FLAC, MP3, OGG, M4A and WebM all work."
         ) from None

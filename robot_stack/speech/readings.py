@@ -10,6 +10,8 @@ from robot_stack.language.words import split_words
 
 # A request for a known object is taken over nonsense that sounds up to e^2, or 7, times as likely.
 MARGIN = 2.0
+# A "don't" that is nearly as likely as the request wins.
+DOUBT = 1.0
 
 
 def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) -> str:
@@ -27,8 +29,11 @@ def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) 
         return best
     texts = [text[:MAX_CHARACTERS] for text, rival in readings if text and rival >= score - MARGIN]
     first, *rivals = (understand(text, vocabulary) for text in texts)
+    forbidding = [text for text in texts if any(cue.forbidden for cue in find_cues(split_words(text)))]
+    if forbidding and first.known and dict(readings).get(forbidding[0], score) >= score - DOUBT:
+        return forbidding[0]
     asks_for_a_thing = first.known or (first.object and is_thing(first.object.split()[-1]))
-    if asks_for_a_thing or any(cue.forbidden for text in texts for cue in find_cues(split_words(text))):
+    if asks_for_a_thing or forbidding:
         return first.text
     sensible = [request for request in rivals if request.known]
     return sensible[0].text if len({request.known for request in sensible}) == 1 else first.text

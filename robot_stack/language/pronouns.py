@@ -1,0 +1,38 @@
+"""What "it", "them" and "one" stand for."""
+
+from robot_stack.language import lexicon
+from robot_stack.language.cues import Cue
+from robot_stack.language.phrases import Phrase, read_phrase
+from robot_stack.language.qualifiers import read_qualifiers
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.language.words import PAUSE, Words
+
+
+def referent(cue: Cue, pronoun: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
+    """What "it" stands for: the last thing spoken of before it, or else the first one after."""
+    before = _things(words[: cue.start], 0, vocabulary)
+    subjects = [p for p in before if not p.start or words[p.start - 1] not in lexicon.PREPOSITIONS]
+    if subjects or before:
+        return (subjects or before)[-1]
+    if cue.kind == "back":
+        return None
+    after = _things(words, pronoun.end, vocabulary)
+    return next((p for p in after if words[p.start - 1] in (PAUSE, "is", "mean")), None)
+
+
+def _things(words: Words, at: int, vocabulary: Vocabulary) -> list[Phrase]:
+    """The things that are spoken of from `at` on, landmarks and places aside."""
+    found = []
+    while at < len(words):
+        begins = words[at] in lexicon.DETERMINERS or words[at] in lexicon.NUMBERS
+        begins |= bool(vocabulary.length_at(words, at)) or words[at] in lexicon.COLOURS
+        phrase = read_phrase(words, at, vocabulary) if begins else None
+        is_thing = phrase and (phrase.is_concrete or phrase.head not in lexicon.NOT_THINGS)
+        if phrase and phrase.head and is_thing:
+            if phrase.head not in lexicon.WORKSPACE:
+                read_qualifiers(phrase, words, vocabulary)
+                phrase.destination = None
+                phrase.count = phrase.count if phrase.count != 0 else 1
+                found.append(phrase)
+        at = phrase.end if phrase else at + 1
+    return [phrase for phrase in found if phrase.is_concrete] or found

@@ -1,0 +1,1 @@
+"""Frames from what a robot recorded: videos, folders of pictures and ROS bags."""

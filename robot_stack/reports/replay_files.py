@@ -1,0 +1,85 @@
+"""What a replay leaves behind: an annotated video and a table of twists."""
+
+import csv
+from contextlib import ExitStack
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+from recognition.detection import box_of
+from robot_stack.replay import Moment
+from robot_stack.reports.detections import annotated
+
+VIDEO, TWISTS = "annotated.mp4", "twists.csv"
+COLUMNS = ("frame", "time_s", "stamp_s", "state", "score", "vx", "vy", "vz", "wx", "wy", "wz")
+
+MIN_WIDTH_PX = 640  # for the caption to be legible
+CAPTION_PX = 64
+ARROW_PX_PER_M_S = 600
+_MILLISECOND = Fraction(1, 1000)
+
+
+class ReplayWriter(ExitStack):
+    """Writes VIDEO and TWISTS into `folder`. Nothing is touched before the first moment comes."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+        self._stream: Any = None
+        self._last_ms, self._last_s = -1, 0.0
+
+    def add(self, moment: Moment) -> None:
+        picture = draw_moment(moment)
+        if self._stream is None:
+            self._open(picture.shape[1], picture.shape[0])
+        numbers = [f"{value:.6g}" for value in (moment.step.score, *moment.step.twist)] if moment.step else [""] * 7
+        self._table.writerow(
+            [moment.index, f"{moment.time_s:.6f}", f"{moment.frame.time_s:.6f}", moment.state, *numbers]
+        )
+        frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
+        # A clock that jumps, as simulated time does, must not stop the video or stretch it to hours.
+        step_ms = round(1000 * (moment.time_s - self._last_s)) if moment.index else 1
+        self._last_ms, self._last_s = self._last_ms + (step_ms if 0 < step_ms < 10_000 else 33), moment.time_s
+        frame.pts, frame.time_base = self._last_ms, _MILLISECOND
+        self._video.mux(self._stream.encode(frame))
+
+    def _open(self, width: int, height: int) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._table = csv.writer(self.enter_context((self._folder / TWISTS).open("w", newline="", encoding="utf-8")))
+        self._table.writerow(COLUMNS)
+        self._video = self.enter_context(av.open(self.enter_context((self._folder / VIDEO).open("wb")), "w", "mp4"))
+        self._stream = self._video.add_stream("h264", rate=30, options={"preset": "veryfast"})
+        self._stream.width, self._stream.height, self._stream.pix_fmt = width // 2 * 2, height // 2 * 2, "yuv420p"
+        self._stream.codec_context.time_base = _MILLISECOND
+        self.callback(lambda: self._video.mux(self._stream.encode(None)))
+
+
+def draw_moment(moment: Moment) -> np.ndarray:
+    """The frame with the object's outline and an arrow for the camera's sideways speed, above a caption."""
+    rgb, seen = moment.frame.rgb, moment.seen
+    if (scale := MIN_WIDTH_PX / max(rgb.shape[:2])) > 1:
+        rgb = cv2.resize(rgb, None, fx=scale, fy=scale)
+        if seen:
+            mask = cv2.resize(seen.mask.astype(np.uint8), rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0
+            seen = replace(seen, mask=mask, box=box_of(mask))
+    picture = np.pad(np.asarray(annotated(rgb, [seen] if seen else [])), ((0, CAPTION_PX), (0, 0), (0, 0)))
+    height, width = picture.shape[0] - CAPTION_PX, picture.shape[1]
+    lines = [f"{moment.time_s:.2f} s   {moment.state.replace('_', ' ')}"]
+    if step := moment.step:
+        lines[0] += f"   score {step.score:.2f}"
+        lines.append("v {:+.1f} {:+.1f} {:+.1f} cm/s".format(*100 * step.twist[:3]))
+        lines.append("w {:+.1f} {:+.1f} {:+.1f} deg/s".format(*np.degrees(step.twist[3:])))
+        centre = np.array([width, height]) // 2
+        tip = np.rint(centre + ARROW_PX_PER_M_S * step.twist[:2]).astype(int)
+        for colour, thickness in (((0, 0, 0), 5), ((255, 255, 255), 2)):
+            cv2.arrowedLine(picture, centre.tolist(), tip.tolist(), colour, thickness, cv2.LINE_AA, tipLength=0.2)
+    for row, line in enumerate(lines):
+        cv2.putText(
+            picture, line, (8, height + 18 + 19 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255,) * 3, 1, cv2.LINE_AA
+        )
+    return picture

@@ -1,0 +1,95 @@
+import io
+
+import av
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.spoken.formats import FORMATS, write_audio
+from robot_stack.errors import InputError
+from robot_stack.language.understanding import understand
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.speech import EXAMPLE_CLIP
+from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
+from robot_stack.speech.listener import Listener
+from robot_stack.speech.readings import best_reading
+
+VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
+TONE = 0.3 * np.sin(2 * np.pi * 440 * np.arange(SAMPLE_RATE) / SAMPLE_RATE)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_keeps_pitch_and_length_whatever_its_name(tmp_path, form):
+    samples = read_audio(write_audio(tmp_path, TONE, form).rename(tmp_path / "clip é.wav"))
+    assert abs(len(samples) / SAMPLE_RATE - 1) < 0.1
+    assert abs(np.abs(np.fft.rfft(samples)).argmax() * SAMPLE_RATE / len(samples) - 440) < 2
+    assert 0.15 < samples.std() < 0.35
+
+
+@pytest.mark.parametrize("content", [b"", b"find a cup\n" * 100, b"RIFF\x24\0\0\0WAVEfmt "])
+def test_what_is_not_audio_is_named(tmp_path, content):
+    (tmp_path / "clip.wav").write_bytes(content)
+    with pytest.raises(InputError, match=r"clip\.wav"):
+        read_audio(tmp_path / "clip.wav")
+
+
+def test_a_long_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match=f"longer than {MAX_SECONDS} s"):
+        read_audio(write_audio(tmp_path, np.zeros(SAMPLE_RATE * (MAX_SECONDS + 1)), "8-bit WAV, 8 kHz"))
+
+
+def test_a_film_without_sound_says_so(tmp_path):
+    with av.open(str(tmp_path / "film.mp4"), "w") as film:
+        stream = film.add_stream("mpeg4")
+        film.mux([*stream.encode(av.VideoFrame(640, 480)), *stream.encode(None)])
+    with pytest.raises(InputError, match="no sound track"):
+        read_audio(tmp_path / "film.mp4")
+
+
+@pytest.mark.parametrize("form", ["float WAV", "MP3", "M4A"])
+def test_a_damaged_file_gives_samples_or_a_message(tmp_path, form):
+    whole = write_audio(tmp_path, TONE[:2000], form).read_bytes()
+
+    @given(st.integers(0, 100) | st.integers(0, len(whole)), st.binary(max_size=8), st.booleans())
+    def check(at, junk, is_cut):
+        try:
+            file = io.BytesIO(whole[:at] + junk + (b"" if is_cut else whole[at + len(junk) :]))
+            assert np.isfinite(decode_audio(file, "clip")).all()
+        except InputError as error:
+            assert "clip" in str(error)
+
+    check()
+
+
+def test_silence_and_noise_are_no_speech_and_need_no_model(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 3 * SAMPLE_RATE).astype(np.float32)
+    for samples in (0 * noise, noise, noise[:10], TONE.astype(np.float32)):
+        assert Listener(tmp_path / "no model").hear(samples, VOCABULARY) == ""
+
+
+@pytest.mark.parametrize("gain", [1, 0.01])
+def test_the_example_clip_asks_for_a_cup(listener, gain):
+    request = understand(listener.hear(gain * read_audio(EXAMPLE_CLIP), VOCABULARY), VOCABULARY)
+    assert (request.intent, request.known, request.definite, request.reason) == ("find", "cup", False, None)
+
+
+def test_a_speech_is_no_command():
+    with pytest.raises(InputError, match="30 s of speech"):
+        Listener().hear(np.tile(read_audio(EXAMPLE_CLIP), 30), VOCABULARY)
+
+
+@pytest.mark.parametrize(
+    ("readings", "taken"),
+    [
+        ([("Grab me again.", -1), ("Grab me a can.", -2)], 1),
+        ([("Grab me again.", -1), ("Grab me a can.", -4)], 0),
+        ([("Find a bog.", -1), ("Find a box.", -2), ("Find a bowl.", -2.5)], 0),
+        ([("Find a cap.", -1), ("Find a cup.", -1.1)], 0),
+        ([("Don't get the cup.", -1), ("Go get the cup.", -1.1)], 0),
+        ([("Go get the cup.", -1), ("Don't get the cup.", -1.5)], 1),
+        ([("", -1), ("Find a cup.", -1.1)], 0),
+    ],
+)
+def test_a_close_rival_wins_only_over_nonsense(readings, taken):
+    assert best_reading(readings, VOCABULARY) == readings[taken][0]
