@@ -27,12 +27,10 @@ class GaussianBayes:
         )
 
     def discriminant(self, x: np.ndarray) -> np.ndarray:
-        """f(x) = x'Ax + b'x + c for (n, d) samples: the log-odds of "yes". A column of NaN is left out."""
-        known = ~np.isnan(x).any(axis=0)
-        means, covariances = self.means[:, known], self.covariances[:, known][:, :, known]
-        offsets = x[None, :, known] - means[:, None]
-        squared = np.einsum("kni,kij,knj->kn", offsets, np.linalg.inv(covariances), offsets)
-        no, yes = -(squared + np.linalg.slogdet(covariances)[1][:, None]) / 2
+        """f(x) = x'Ax + b'x + c for (n, d) samples: the log-odds of "yes"."""
+        offsets = x - self.means[:, None]
+        squared = np.einsum("kni,kij,knj->kn", offsets, np.linalg.inv(self.covariances), offsets)
+        no, yes = -(squared + np.linalg.slogdet(self.covariances)[1][:, None]) / 2
         return yes - no
 
     def probability(self, x: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ BUILT_IN = Path(__file__).with_name("categoriser.json")
 STRAY = 0.2  # share of a class's pictures that may contradict the rest, through glare or a poor mask
 TEXTURED_VIEWS = 1 / 3  # of a specific object's views: from this share on, SIFT has enough to go by
 MOST_PICTURES = 100  # more than this, evenly spread, add time and no evidence
-FEATURE_COUNTS = {"textured": 1, "alike": 2, "wide": 1}
+STEPS = ("textured", "alike", "wide")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Categoriser:
     @classmethod
     def fit(cls, classes: Iterable[tuple[int, Sequence[Texture]]], fallback: Self | None = None) -> Self:
         """From classes of known category. A classifier without two examples of each answer is `fallback`'s."""
-        samples: dict[str, tuple[list, list]] = {name: ([], []) for name in FEATURE_COUNTS}
+        samples: dict[str, tuple[list, list]] = {name: ([], []) for name in STEPS}
         for category, textures in classes:
             if category != 2:  # whose members may be plain or textured
                 samples["textured"][category != 1].extend(count_features(textures))
@@ -117,7 +117,7 @@ class Categoriser:
         path = path or BUILT_IN
         try:
             steps = json.loads(path.read_bytes())
-            return cls(**{name: _classifier(steps[name], count) for name, count in FEATURE_COUNTS.items()})
+            return cls(**{name: _classifier(steps[name]) for name in STEPS})
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{path} does not hold a categoriser's parameters. Fit them again.") from error
 
@@ -141,8 +141,8 @@ def categorise(
     return (categoriser or Categoriser.load()).categorise(measure_all(pictures, masks))
 
 
-def _classifier(step: dict, count: int) -> GaussianBayes:
-    means = np.asarray_chkfinite(step["means"], float).reshape(2, count)
-    covariances = np.asarray_chkfinite(step["covariances"], float).reshape(2, count, count)
+def _classifier(step: dict) -> GaussianBayes:
+    means = np.asarray_chkfinite(step["means"], float).reshape(2, 1)
+    covariances = np.asarray_chkfinite(step["covariances"], float).reshape(2, 1, 1)
     np.linalg.cholesky(covariances)  # raises unless they are positive definite
     return GaussianBayes(means, covariances)

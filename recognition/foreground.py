@@ -6,6 +6,7 @@ import numpy as np
 PLAIN_SIDE = 320  # px at which a plain backdrop is removed
 CUT_SIDE = 112  # px at which GrabCut runs; its time grows with the pixels
 PLAIN_SPREAD = 3.0  # Lab units within which most of a plain backdrop's border lies
+BLACK = 15.0  # Lab lightness
 SMALLEST = 0.01  # of the picture; less than this is a speck, and the picture is all object
 PIECE = 0.15  # of the largest piece, from which another piece is part of the object
 CAMERA_RATIOS = (1, 5 / 4, 4 / 3, 3 / 2, 16 / 9, 2, 19.5 / 9, 20 / 9)
@@ -13,8 +14,11 @@ CAMERA_RATIOS = (1, 5 / 4, 4 / 3, 3 / 2, 16 / 9, 2, 19.5 / 9, 20 / 9)
 
 def object_mask(rgb: np.ndarray) -> np.ndarray:
     """(height, width) bool mask of the main object; all true if nothing stands out."""
-    pieces = _pieces(rgb)
-    return _enlarged(_main(pieces), rgb) if pieces.mean() >= SMALLEST else _everything(rgb)
+    inner = _inside_frame(rgb)
+    pieces = _pieces(rgb[inner])
+    mask = np.zeros(rgb.shape[:2], bool)
+    mask[inner] = _enlarged(_main(pieces), rgb[inner]) if pieces.mean() >= SMALLEST else True
+    return mask
 
 
 def reference_mask(rgb: np.ndarray) -> np.ndarray:
@@ -33,12 +37,23 @@ def reference_mask(rgb: np.ndarray) -> np.ndarray:
         if np.count_nonzero(specks_removed > main) < 0.05 * main.sum():
             return _enlarged(main, rgb)
         main = specks_removed  # print on a ground of the backdrop's colour
-    elif main.mean() < SMALLEST:
-        height, width = main.shape
-        main[height // 4 : -height // 4, width // 4 : -width // 4] = 1
     if main.any():
         cv2.fillConvexPoly(main, cv2.convexHull(cv2.findNonZero(main)), 1)
     return _enlarged(main, rgb)
+
+
+def _inside_frame(rgb: np.ndarray) -> tuple[slice, slice]:
+    """The picture within a slide's black mount or a film's bars; all of it if it has none."""
+    lab = _lab(rgb, PLAIN_SIDE)
+    if _is_plain(lab) and _backdrop(lab)[0][0] < BLACK and (main := _main(_pieces(rgb))).any():
+        x, y, width, height = cv2.boundingRect(main)
+        if main.sum() > 0.95 * width * height and width * height > 0.7 * main.size:
+            scale, blur = max(rgb.shape[:2]) / PLAIN_SIDE, 0.02 * PLAIN_SIDE
+            left, top = (int((edge + blur) * scale) for edge in (x, y))
+            right, bottom = (int((edge - blur) * scale) for edge in (x + width, y + height))
+            if right > left and bottom > top:
+                return np.s_[top:bottom, left:right]
+    return np.s_[:, :]
 
 
 def _has_camera_proportions(rgb: np.ndarray) -> bool:
@@ -53,18 +68,26 @@ def _pieces(rgb: np.ndarray) -> np.ndarray:
         differs = np.linalg.norm(cv2.medianBlur(lab, 3) - backdrop, axis=2) > 2.5 + 4 * spread
         return cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
     small = _resized(rgb, CUT_SIDE)
-    labels = np.full(small.shape[:2], cv2.GC_BGD, np.uint8)
+    cut = _cut(small, sure=0)
+    # An object in its surroundings' colours is not worth an outline to GrabCut, unless its middle is given.
+    return cut if cut.mean() >= 3 * SMALLEST else _cut(small, sure=0.25)
+
+
+def _cut(rgb: np.ndarray, sure: float) -> np.ndarray:
+    """GrabCut, from the border as background and the middle, `sure` of the picture across, as object."""
+    labels = np.full(rgb.shape[:2], cv2.GC_BGD, np.uint8)
     labels[1:-1, 1:-1] = cv2.GC_PR_BGD
-    height, width = labels.shape
-    middle = ((width / 2, height / 2), (0.85 * width, 0.85 * height), 0)
-    cv2.ellipse(labels, middle, cv2.GC_PR_FGD, cv2.FILLED)
+    size = np.array(labels.shape[::-1], float)
+    cv2.ellipse(labels, (size / 2, 0.85 * size, 0), cv2.GC_PR_FGD, cv2.FILLED)
+    if sure:
+        cv2.ellipse(labels, (size / 2, sure * size, 0), cv2.GC_FGD, cv2.FILLED)
     cv2.setRNGSeed(0)
-    cv2.grabCut(small, labels, (0, 0, 0, 0), *np.zeros((2, 1, 65)), 3, cv2.GC_INIT_WITH_MASK)
-    return (labels == cv2.GC_PR_FGD).astype(np.uint8)
+    cv2.grabCut(rgb, labels, (0, 0, 0, 0), *np.zeros((2, 1, 65)), 3, cv2.GC_INIT_WITH_MASK)
+    return np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD)).astype(np.uint8)
 
 
 def _main(pieces: np.ndarray) -> np.ndarray:
-    """The large pieces, with their holes filled."""
+    """The large pieces, with their holes filled: a label may have the backdrop's colour."""
     outlines, _ = cv2.findContours(pieces, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     areas = [cv2.contourArea(outline) for outline in outlines]
     large = [o for o, area in zip(outlines, areas, strict=True) if area >= PIECE * max(areas)]

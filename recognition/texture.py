@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -23,15 +24,13 @@ class Texture:
     Attributes:
         picture: The object at the standard size, on a flat ground.
         keypoints: (n, 2) SIFT keypoints inside its outline.
-        orientations: (4,) share of its edges at 0, 45, 90 and 135 degrees to the commonest direction.
-        unevenness: How much that histogram differs between patches of the object, from 0 to 2.
+        orientations: (patches, 4) strength of the edges at 0, 45, 90 and 135 degrees to the commonest direction.
         greys: (256,) share of its pixels at each grey level.
     """
 
     picture: np.ndarray
     keypoints: np.ndarray
     orientations: np.ndarray
-    unevenness: float
     greys: np.ndarray
 
     @property
@@ -46,11 +45,8 @@ def measure(rgb: np.ndarray, mask: np.ndarray) -> Texture:
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     found = cv2.SIFT.create().detect(grey, inside.astype(np.uint8))
     keypoints = np.unique(np.array([keypoint.pt for keypoint in found]).reshape(-1, 2), axis=0)
-    patches = _patch_histograms(grey, inside)
-    mean = patches.mean(axis=0)
-    unevenness = float(np.abs(patches - mean).sum(axis=1).mean() / mean.sum())
     greys = np.bincount(grey[inside], minlength=256) / np.count_nonzero(inside)
-    return Texture(picture, keypoints, mean / mean.sum(), unevenness, greys)
+    return Texture(picture, keypoints, _patch_histograms(grey, inside), greys)
 
 
 def count_features(textures: Sequence[Texture]) -> np.ndarray:
@@ -58,12 +54,20 @@ def count_features(textures: Sequence[Texture]) -> np.ndarray:
     return np.sqrt([[len(texture.keypoints)] for texture in textures])
 
 
+def unlikeness(textures: Sequence[Texture]) -> float:
+    """How much the orientation histogram of a patch of one picture differs from that of another's, from 0 to 2.
+
+    One texture looks the same wherever it is sampled. A single picture is compared with itself.
+    """
+    histograms = [texture.orientations for texture in textures]
+    pairs = list(combinations(histograms, 2)) or [(histograms[0], histograms[0])]
+    distances = [np.abs(a[:, None] - b).sum(axis=2).mean() / (a.mean(axis=0) + b.mean(axis=0)).sum() for a, b in pairs]
+    return 2 * float(np.median(distances))
+
+
 def likeness_features(textures: Sequence[Texture]) -> np.ndarray:
-    """(1, 2) for the second: how the histograms differ between pictures (NaN for one picture) and within them."""
-    histograms = np.array([texture.orientations for texture in textures])
-    distances = np.abs(histograms[:, None] - histograms).sum(axis=2)[np.triu_indices(len(textures), 1)]
-    between = np.median(distances) if len(distances) else np.nan
-    return np.array([[between, np.median([texture.unevenness for texture in textures])]])
+    """(1, 1) for the second."""
+    return np.array([[unlikeness(textures)]])
 
 
 def width_features(textures: Sequence[Texture]) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from recognition.categoriser import STRAY, Categorisation, Categoriser
 from recognition.routing import CATEGORIES
-from recognition.texture import BINS_DEG, Texture, likeness_features
+from recognition.texture import BINS_DEG, Texture, unlikeness
 from robot_stack.reports import page
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ INK, BOUNDARY = "#2a6fb0", "#c8452d"
 
 def evidence(found: Categorisation) -> dict[str, Any]:
     """Every step's measurements and answer. `used` says whether the decision got as far as that step."""
-    between, within = likeness_features(found.textures)[0]
     return {
         "category": found.category,
         "method": found.method,
@@ -34,9 +33,8 @@ def evidence(found: Categorisation) -> dict[str, Any]:
         },
         "orientations": {
             "used": found.textured_share >= 1 - STRAY,
-            "histograms": [texture.orientations.round(3).tolist() for texture in found.textures],
-            "between_pictures": None if np.isnan(between) else round(float(between), 3),
-            "within_pictures": round(float(within), 3),
+            "histograms": [texture.orientations.mean(axis=0).round(3).tolist() for texture in found.textures],
+            "unlikeness": round(unlikeness(found.textures), 3),
             "alike": round(found.alike, 3),
         },
         "greys": {
@@ -76,13 +74,11 @@ def _verdict(found: Categorisation) -> str:
 def _steps(found: Categorisation) -> list[str]:
     fields = evidence(found)
     counts, orientations, greys = fields["keypoints"]["counts"], fields["orientations"], fields["greys"]
-    between = orientations["between_pictures"]
     steps = [
         f"SIFT keypoints: {min(counts)} to {max(counts)}, median {np.median(counts):.0f}; "
         f"{round(found.textured_share * len(counts))} of {len(counts)} pictures show a texture.",
-        "Orientation histograms: they differ by "
-        + ("" if between is None else f"{between:.2f} between pictures and ")
-        + f"{orientations['within_pictures']:.2f} within one; one texture with probability {found.alike:.2f}.",
+        f"Orientation histograms: they differ by {orientations['unlikeness']:.2f} from patch to patch; "
+        f"one texture with probability {found.alike:.2f}.",
         f"Grey histograms: median width {np.median(greys['widths']):.0f} levels; "
         f"wide with probability {found.wide:.2f}.",
     ]
@@ -114,19 +110,15 @@ def _count_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
 
 def _orientation_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
     figure, (left, right) = _panels(
-        ("degrees from the commonest direction", "share of edges"), ("difference between pictures", "within a picture")
+        ("degrees from the commonest direction", "edge strength"), ("unlikeness", "probability of one texture")
     )
-    left.plot(BINS_DEG, np.transpose([texture.orientations for texture in found.textures]), color=INK, alpha=0.4)
-    left.set(xticks=BINS_DEG, ylim=(0, 1))
-    grid = np.dstack(np.meshgrid(np.linspace(0, 1, 120), np.linspace(0, 1.6, 120)))
-    alike = categoriser.alike.probability(grid.reshape(-1, 2)).reshape(grid.shape[:2])
-    right.contourf(grid[..., 0], grid[..., 1], alike, [0.5, 1.1], colors=BOUNDARY, alpha=0.2)
-    between, within = likeness_features(found.textures)[0]
-    if np.isnan(between):
-        right.axhline(within, color=INK)
-    else:
-        right.scatter(between, within, color=INK)
-    right.set_title("shaded: one texture", fontsize="medium")
+    histograms = [texture.orientations.mean(axis=0) for texture in found.textures]
+    left.plot(BINS_DEG, np.transpose(histograms), color=INK, alpha=0.4)
+    left.set_xticks(BINS_DEG)
+    grid = np.linspace(0, 2, 200)[:, None]
+    right.plot(grid, categoriser.alike.probability(grid), color=BOUNDARY, label="classifier")
+    right.scatter(unlikeness(found.textures), found.alike, color=INK, label="these pictures")
+    right.legend()
     return figure
 
 

@@ -12,12 +12,13 @@ from simulation.generators import KINDS, generate
 from simulation.sensor import Noise
 from simulation.shape import Shape
 from simulation.studio import Light, Studio
-from simulation.textures import pattern
+from simulation.textures import cloud, pattern
 
 CLASSES_PER_CATEGORY = 30
 MEMBERS = 6
 SIZE = (256, 256)
 FIELD_DEG = 30.0
+COVERED_KINDS = ("box", "odd", "bottle")  # with no bare lid or inside, so that a texture covers all of them
 CONTRASTS = {3: (130, 230), 4: (50, 100)}  # grey levels between a texture's ink and its ground
 
 
@@ -31,30 +32,37 @@ def generated_classes(count: int = CLASSES_PER_CATEGORY, first_seed: int = 0) ->
 
 
 def _members(category: int, seed: int, rng: np.random.Generator) -> list[Shape]:
-    kind = KINDS[seed // 4 % len(KINDS)]
+    turn = seed // 4
     seeds = range(seed * MEMBERS, (seed + 1) * MEMBERS)
     if category == 1:
-        return [generate(kind, member, "plain") for member in seeds]
+        return [generate(KINDS[turn % len(KINDS)], member, "plain") for member in seeds]
+    if category == 2 and turn % 2:
+        looks = rng.choice(["patterned", "labelled"], MEMBERS).tolist()
+        return [generate(KINDS[turn // 2 % len(KINDS)], *member) for member in zip(seeds, looks, strict=True)]
+    # The other half of category 2 is as densely covered as 3 and 4, so that only likeness tells them apart.
     if category == 2:
-        return [generate(kind, member, str(rng.choice(["patterned", "labelled"]))) for member in seeds]
-    ink, contrast = _ink(rng), rng.uniform(*CONTRASTS[category])
-    return [replace(generate(kind, member, "patterned"), texture=_variant(ink, contrast, rng)) for member in seeds]
+        coats = [(_ink(rng), rng.uniform(CONTRASTS[4][0], CONTRASTS[3][1])) for _ in seeds]
+    else:
+        coats = [(_ink(rng), rng.uniform(*CONTRASTS[category]))] * MEMBERS
+    shapes = (generate(COVERED_KINDS[turn % len(COVERED_KINDS)], member, "patterned") for member in seeds)
+    return [replace(shape, texture=_variant(*coat, rng)) for shape, coat in zip(shapes, coats, strict=True)]
 
 
 def _ink(rng: np.random.Generator) -> np.ndarray:
     """A pattern from 0 to 1 that repeats both ways: mere stripes have no keypoints, and count as plain."""
     while True:
         ink = cv2.normalize(pattern(rng, (0, 0, 0)).mean(axis=2), None, 0, 1, cv2.NORM_MINMAX)
-        across, down = (np.abs(np.diff(ink, axis=axis)).mean() for axis in (0, 1))
-        if min(across, down) > 0.2 * max(across, down):
+        slopes = np.gradient(cv2.GaussianBlur(ink, (0, 0), 1))
+        weakest, strongest = np.linalg.eigvalsh(np.cov(np.reshape(slopes, (2, -1))))
+        if weakest > 0.15 * strongest:
             return np.clip((ink - ink.mean()) / (2 * ink.std()) + 0.5, 0, 1)
 
 
 def _variant(ink: np.ndarray, contrast: float, rng: np.random.Generator) -> np.ndarray:
     """One member's coat: the class's pattern at its own scale, place and brightness."""
     top, left = rng.integers(len(ink), size=2)
-    side = round(len(ink) * rng.uniform(1.5, 2.5))
-    cut = np.tile(ink, (4, 4))[top : top + side, left : left + side]
+    side = round(len(ink) * rng.uniform(2, 3))
+    cut = np.tile(ink, (5, 5))[top : top + side, left : left + side]
     grey = rng.uniform(10, 250 - contrast) + contrast * cv2.resize(cut, (256, 256))
     return (grey[..., None] * rng.uniform(0.9, 1, 3)).astype(np.uint8)
 
@@ -66,6 +74,18 @@ def _photograph(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple
     middle = shape.bounds.mean(axis=0)
     eye = middle + toward * shape.radius / np.sin(np.radians(FIELD_DEG / 2))
     studio.show([shape])
-    light = Light(direction=tuple(toward + rng.uniform(-0.6, 0.6, 3)))
+    light = Light(direction=tuple(toward + rng.uniform(-0.8, 0.8, 3)), ambient=0.55, diffuse=0.55)
     view = studio.render(look_at(eye, middle), pinhole(*SIZE, FIELD_DEG), SIZE, light)
-    return Noise().apply(cv2.GaussianBlur(view.rgb, (0, 0), 0.6), view.depth, rng)[0], view.mask
+    rgb = cv2.GaussianBlur(_worn(view.rgb, rng), (0, 0), 0.6)
+    return Noise().apply(rgb, view.depth, rng)[0], view.mask
+
+
+def _worn(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The glints and faint mottling that a real surface has, however plain, and the renderer leaves out."""
+    mottling = 1 + rng.uniform(0, 0.25) * (cloud(rng, SIZE[0], (32, 32)) - 0.5)
+    glints = np.zeros(SIZE, np.float32)
+    for _ in range(rng.integers(12)):
+        frame = rng.uniform(0.2, 0.8, 2) * SIZE, rng.uniform(2, 14, 2), rng.uniform(0, 180)
+        cv2.ellipse(glints, frame, rng.uniform(30, 160), cv2.FILLED)
+    worn = rgb * mottling[..., None] + cv2.GaussianBlur(glints, (0, 0), 1.2)[..., None]
+    return np.clip(worn, 0, 255).astype(np.uint8)
