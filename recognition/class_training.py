@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recognition import learned
 from recognition.class_model import ClassModel, Estimate, Judge
 from recognition.judges import Recipe, train_whole
-from recognition.learned.heat import common_regions
+from recognition.learned.common import common_regions
 from recognition.mining import train_search
 from recognition.negatives import Negatives
 from recognition.regions import Photo, as_photo, locate
@@ -57,7 +57,7 @@ def train_class(
         seed: the same seed gives the same model.
     """
     lesson = _Lesson.of(photos, negatives, others, stock_photos, Recipe(method, preset, specific), max_bytes, seed)
-    return lesson.finish(lesson.whole())[0]
+    return lesson.finish(lesson.whole())
 
 
 def train_best(
@@ -86,11 +86,11 @@ def train_best(
         lesson, whole, reason = _better(lesson, whole)
     else:
         reason = f"Using {method} features."
-    model, located = lesson.finish(whole)
+    model = lesson.finish(whole)
     poor = model.estimate.error > POOR_ERROR or model.window.estimate.miss_rate > POOR_SEARCH_MISSES
     if poor and not learned.available():
         reason += f" The estimate is poor; the extra `learned` does far better in real rooms: {learned.INSTALL}"
-    return Choice(model, reason, [locate(photo) for photo in located])
+    return Choice(model, reason, [locate(photo) for photo in lesson.photos])
 
 
 @dataclass(frozen=True)
@@ -116,29 +116,31 @@ class _Lesson:
             raise ValueError("Teaching needs at least one photo of the object.")
         if max(len(photos), len(negatives)) > MAX_PICTURES:
             raise ValueError(f"Teach from at most {MAX_PICTURES} photos and as many negatives.")
-        if recipe.method == "learned":
-            learned.require("Teaching with learned features")
         shown, given, other = ([as_photo(picture) for picture in each] for each in (photos, negatives, others))
-        return cls(shown, Negatives(given, other, stock_photos), recipe, max_bytes, seed)
+        lesson = cls(shown, Negatives(given, other, stock_photos), recipe, max_bytes, seed)
+        return lesson.with_learned_features() if recipe.method == "learned" else lesson
+
+    def with_learned_features(self) -> "_Lesson":
+        learned.require("Teaching with learned features")
+        return replace(self, photos=common_regions(self.photos), recipe=replace(self.recipe, method="learned"))
 
     def whole(self) -> Judge:
         limit = None if self.max_bytes is None else self.max_bytes // 3
         return train_whole(self.photos, self.negatives, self.recipe, np.random.default_rng(self.seed), limit)
 
-    def finish(self, whole: Judge) -> tuple[ClassModel, list[Photo]]:
-        photos, recipe = self.photos, self.recipe
-        if recipe.method == "learned":
-            photos = common_regions(photos, self.negatives.clutter())
+    def finish(self, whole: Judge) -> ClassModel:
         limit = WINDOW_BYTES if self.max_bytes is None else self.max_bytes * 3 // 5
-        proposer, window = train_search(photos, self.negatives, recipe, np.random.default_rng(self.seed), limit)
-        return ClassModel(recipe.method, recipe.preset, whole, window, proposer), photos
+        proposer, window = train_search(
+            self.photos, self.negatives, self.recipe, np.random.default_rng(self.seed), limit
+        )
+        return ClassModel(self.recipe.method, self.recipe.preset, whole, window, proposer)
 
 
 def _better(classical: _Lesson, whole: Judge) -> tuple[_Lesson, Judge, str]:
     """Learned features carry over to new rooms far better, so they win unless they lose by more than chance."""
-    rival = replace(classical, recipe=replace(classical.recipe, method="learned"))
     name = classical.recipe.method
     try:
+        rival = classical.with_learned_features()
         rival_whole = rival.whole()
     except learned.MissingExtra as error:
         return classical, whole, f"Using {name} features. {error}"

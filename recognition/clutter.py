@@ -21,7 +21,7 @@ SCENE_SHARE = 0.7  # of stock pictures; surfaces are easy to reject
 
 def generated_clutter(rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
     """A (width, height) heap of shaded shapes of all sizes, which has a photograph's statistics ("dead leaves")."""
-    canvas = _shaded(rng, size)
+    canvas = shaded(rng, size)
     count = int(np.exp(rng.uniform(0, np.log(30 + max(size) / 4))))
     for radius in np.sort(max(size) * 0.4 * rng.uniform(0.03, 1, count) ** 1.7)[::-1]:
         _draw_leaf(canvas, rng, max(radius, 3))
@@ -52,7 +52,7 @@ def _stock(name: str) -> NDArray:
         return np.asarray(picture.convert("RGB"))
 
 
-def _shaded(rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
+def shaded(rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
     """One colour, mostly dull as in a room, under uneven light."""
     colour = rng.uniform(20, 250) * (1 + rng.uniform(0, 1) ** 2 * rng.uniform(-0.9, 0.6, 3))
     corners = colour * rng.uniform(0.75, 1.15, (*rng.integers(1, 4, 2), 1))
@@ -82,4 +82,4 @@ def _draw_leaf(canvas: NDArray, rng: np.random.Generator, radius: float) -> None
     x, y = (int(rng.integers(-side // 2, length - side // 2)) for length in canvas.shape[1::-1])
     target = canvas[max(y, 0) : y + side, max(x, 0) : x + side]
     visible = (max(-x, 0), max(-y, 0), target.shape[1], target.shape[0])
-    np.copyto(target, cut(_shaded(rng, (side, side)), visible), where=cut(shape, visible)[..., None] > 0)
+    np.copyto(target, cut(shaded(rng, (side, side)), visible), where=cut(shape, visible)[..., None] > 0)

@@ -23,6 +23,8 @@ EDGE_SIDE = 96  # px
 GABOR_BANDS = ((96, 6), (48, 6), (24, 4))  # side in px at which each band is filtered, and its pooling cells
 GABOR_WAVELENGTH = 3.5  # px
 LEARNED_PATCHES = 64
+FINE_PATCHES = 144
+LEARNED = ("learned_whole", "learned_middle")
 COLOUR_WEIGHTS = np.array([0.1, 0.4, 0.4], np.float32)[:, None, None]  # lightness varies with the light; hue less
 
 
@@ -72,6 +74,13 @@ class Crop:
         from recognition.learned.backbone import tokens_at
 
         return tokens_at(self.rgb, LEARNED_PATCHES)
+
+    @cached_property
+    def fine_patches(self) -> NDArray:
+        """Learned patch features on a grid fine enough to outline an object that does not fill the crop."""
+        from recognition.learned.backbone import tokens_at
+
+        return tokens_at(self.rgb, FINE_PATCHES).patches
 
 
 def feature_rows(crops: Sequence[Crop], names: Sequence[str]) -> NDArray:

@@ -2,27 +2,26 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognition import kpca_svm
 from recognition.class_model import METHODS, PRESETS, Estimate, Judge
-from recognition.crops import Crop, feature_rows
+from recognition.crops import LEARNED, Crop, feature_rows
 from recognition.negatives import Negatives, recoloured, spread, surroundings
 from recognition.regions import Photo
 
 PAPER_COMPONENTS = 20  # from each side, for each orientation map
 RICH = ("texture", "outline", "shading", "parts")
-LEARNED = ("learned_whole", "learned_middle")
 GAMMA = 1.5
-LEARNED_GAMMA = 0.5
 MIRRORED_UP_TO = 300  # photos; more hold enough variety as they are
 RECOLOURED = 24
 ENOUGH_NEGATIVES = 20  # given by the user, to set the threshold from alone
 # Supplied negatives are easier than the world's. So the threshold lies at least this far along the way from the
 # negatives' median margin to the positives'.
-UNSEEN_WORLD = {"classical": 0.5, "learned": 0.5}
+UNSEEN_WORLD = {"classical": 0.68, "learned": 0.47}
 
 
 @dataclass(frozen=True)
@@ -124,6 +123,9 @@ def add_supplied(
     """Add the negatives that need no one's help: clutter, the photos' surroundings, and the object recoloured."""
     for crop in negatives.clutter():
         examples.add(crop, False, counted=counted)
+    if recipe.method == "learned":  # to edges alone, a drawn solid and a real one are the same
+        for crop in negatives.solids(unlike=list(compress(examples.crops, examples.labels))):
+            examples.add(crop, False, counted=counted)
     for index, crop in surroundings(photos, rng):
         examples.add(crop, False, group_of(photos[index]), counted)
     if recipe.specific:
@@ -141,7 +143,7 @@ def fit_judge(examples: Examples, recipe: Recipe, max_bytes: int | None) -> tupl
         blocks=[len(block) for block in examples.crops[0].blocks(recipe.features)],
         components=recipe.components or (PAPER_COMPONENTS if paper else None),
         per_side=paper,
-        gamma=1.0 if paper else LEARNED_GAMMA if recipe.method == "learned" else GAMMA,
+        gamma=1.0 if paper else GAMMA,
         max_landmarks=None if max_bytes is None else max(max_bytes // rows.shape[1] - kpca_svm.OVERHEAD, 4),
         calibrate_on=examples.counted,
     )

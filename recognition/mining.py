@@ -11,7 +11,7 @@ from recognition.class_model import Judge
 from recognition.collage import Practice
 from recognition.crops import Crop
 from recognition.judges import Examples, Recipe, add_supplied, fit_judge, group_of, part_way, with_threshold
-from recognition.learned.heat import Heat, fit_heat
+from recognition.learned.heat import Heat
 from recognition.negatives import Negatives, spread
 from recognition.regions import Photo
 from recognition.scene import Scene
@@ -34,7 +34,7 @@ class Effort(NamedTuple):
     strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
 
 
-EFFORTS = {"classical": Effort(8, 16, 8, 0.75), "learned": Effort(4, 2, 2, 0.6)}
+EFFORTS = {"classical": Effort(8, 16, 8, 0.75), "learned": Effort(4, 2, 2, 0.67)}
 
 
 def train_search(
@@ -47,7 +47,7 @@ def train_search(
     examples = _positives(photos, collages, recipe, rng)
     proposer: Templates | Heat
     if recipe.method == "learned":
-        proposer = fit_heat(photos, practices, negatives.clutter())
+        proposer = Heat.fit(photos, practices, negatives.clutter() + negatives.solids(unlike=examples.crops))
     else:
         proposer = Templates.fit(examples.crops, practices, rng)
 

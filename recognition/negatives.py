@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 
 from recognition.boxes import areas, cut, intersections
 from recognition.clutter import generated_clutter, random_box, stock_clutter
-from recognition.crops import Crop
+from recognition.crops import LEARNED, Crop, feature_rows
 from recognition.regions import Photo
+from recognition.solids import turned_solid
 
-SUPPLIED = 90  # crops of clutter; fewer are added the more negatives the user gives
+SOLIDS = 30
+TOO_ALIKE = 0.45  # of the way from clutter's likeness to the object's own
+CLASS_LIKENESS = 1.1  # out of 2: that of one class's members, which a few similar photos would overstate
+SUPPLIED = 70  # crops of clutter; fewer are added the more negatives the user gives
 SURROUNDINGS = 30  # crops from around the object, in all
 MAX_OTHERS = 150  # photos of the library's other objects
 STOCK_SHARE = 0.6
@@ -45,6 +49,15 @@ class Negatives:
     def clutter(self) -> list[Crop]:
         count = max(SUPPLIED - len(self.given) // 2, 0)
         return [_clutter_crop(index, self.stock_photos) for index in range(count)]
+
+    def solids(self, unlike: Sequence[Crop]) -> list[Crop]:
+        """Drawn solids for learned features, but none that looks like these crops: a bottle may be what is taught."""
+        solids = [_solid(index, self.stock_photos) for index in range(SOLIDS)]
+        clutter = [_clutter_crop(index, self.stock_photos) for index in range(SOLIDS)]
+        typical = feature_rows(unlike, LEARNED).mean(axis=0)
+        chance = np.median(feature_rows(clutter, LEARNED) @ typical)
+        limit = chance + TOO_ALIKE * (min(typical @ typical, CLASS_LIKENESS) - chance)
+        return [crop for crop, row in zip(solids, feature_rows(solids, LEARNED), strict=True) if row @ typical < limit]
 
     def backdrop(self, rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
         """A new (width, height) scene that holds no object."""
@@ -86,6 +99,14 @@ def _clutter_crop(index: int, stock_photos: bool) -> Crop:
     rng = np.random.default_rng(index)
     stretch = np.exp(rng.normal(0, 0.15))
     return Crop(_clutter(rng, (round(128 * stretch), round(128 / stretch)), stock_photos, smallest=0.15))
+
+
+@lru_cache(maxsize=2 * SOLIDS)
+def _solid(index: int, stock_photos: bool) -> Crop:
+    rng = np.random.default_rng(SUPPLIED + index)
+    rgb, mask = (np.pad(part, [(16, 16)] * 2 + [(0, 0)] * (part.ndim - 2)) for part in turned_solid(rng))
+    backdrop = cv2.GaussianBlur(_clutter(rng, (len(rgb), len(rgb)), stock_photos, smallest=0.1), (0, 0), 1.5)
+    return Photo(cv2.GaussianBlur(np.where(mask[..., None], rgb, backdrop), (0, 0), 0.6), mask=mask).region
 
 
 def _clutter(rng: np.random.Generator, size: tuple[int, int], stock_photos: bool, smallest: float) -> NDArray:

@@ -64,6 +64,12 @@ class Photo:
     def region(self) -> Crop:
         return Crop.around(self.rgb, self.bounds)
 
+    def marked(self, box: Box, mask: NDArray) -> "Photo":
+        """The same photo with the object placed."""
+        photo = replace(self, box=box, mask=mask)
+        vars(photo)["whole"] = self.whole  # keeps the features that are already computed
+        return photo
+
 
 def as_photo(picture: Photo | NDArray) -> Photo:
     return picture if isinstance(picture, Photo) else Photo(picture)
@@ -72,7 +78,7 @@ def as_photo(picture: Photo | NDArray) -> Photo:
 def locate(picture: Photo | NDArray) -> Photo:
     """The photo with its box and mask filled in."""
     photo = as_photo(picture)
-    return replace(photo, box=photo.bounds, mask=photo.outline)
+    return photo.marked(photo.bounds, photo.outline)
 
 
 def check_picture(rgb: NDArray) -> None:
