@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ def parsed(path: Path, content: bytes) -> Mesh:
     """In the file's own units and axes. Materials and textures are looked for beside `path`."""
     kind = path.suffix.lower()[1:]
     with warnings.catch_warnings(action="ignore"):
-        file = io.BytesIO(_utf8(content) if kind == "obj" else content)
+        file = io.BytesIO(_tidied(content) if kind == "obj" else content)
         scene = trimesh.load_scene(file, file_type=kind, resolver=_Companions(str(path)), process=False)
         return joined(_placed_pieces(path, scene))
 
@@ -33,11 +34,14 @@ class _Companions(trimesh.resolvers.FilePathResolver):
         except (OSError, ValueError):
             log.warning("%s is not in %s, so the model lacks its colours.", name, self.parent)
             raise
-        return _utf8(content) if name.lower().endswith(".mtl") else content
+        return _tidied(content) if name.lower().endswith(".mtl") else content
 
 
-def _utf8(content: bytes) -> bytes:
-    return content.decode("utf-8-sig", errors="replace").encode()
+def _tidied(content: bytes) -> bytes:
+    """OBJ or MTL text as trimesh needs it: without indents, tabs, or comments after numbers."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
+    text = re.sub(r"\n +", "\n", text.replace("\t", " "))
+    return (re.sub(r"(\n[vf][^#\n]*)#.*", r"\1", text) if " #" in text else text).encode()
 
 
 def _placed_pieces(path: Path, scene: Any) -> list[Any]:

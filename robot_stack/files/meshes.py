@@ -18,6 +18,7 @@ __all__ = ["Mesh", "mesh_files", "read_mesh"]
 
 
 MAX_MESH_BYTES = 200_000_000
+DENSE = 30_000  # triangles; a denser mesh is thinned to about half of this
 MIN_SIZE, MAX_SIZE = 0.01, 0.8  # metres, longest side: what one hand could fetch from a table
 SUFFIXES = frozenset({".obj", ".stl", ".ply", ".glb"})
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
@@ -30,7 +31,7 @@ def mesh_files(path: str | Path) -> list[Path]:
 
 
 def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Mesh:
-    """The model in the object frame, with all its colours in one texture.
+    """The model in the object frame, with all its colours in one texture. A dense scan is thinned out.
 
     Args:
         path: an OBJ, STL, PLY or GLB file.
@@ -48,7 +49,14 @@ def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Me
     vertices = mesh.vertices * scale
     if (up or _upward_axis(path, vertices)) == "y":
         vertices = vertices @ Z_UP_FROM_Y_UP.T
-    return mesh._replace(vertices=vertices - (*_body_axis(vertices[:, :2]), vertices[:, 2].max()))
+    mesh = mesh._replace(vertices=vertices - (*_body_axis(vertices[:, :2]), 0))
+    if len(mesh.faces) > DENSE:
+        from robot_stack.files.decimation import decimated
+
+        mesh = decimated(mesh, DENSE // 2)
+    if np.sort(np.ptp(mesh.vertices, axis=0) if len(mesh.faces) else np.zeros(3))[1] == 0:
+        raise InputError(f"{path} has no surface: its triangles are only lines or specks. Export it again.")
+    return mesh._replace(vertices=mesh.vertices - (0, 0, mesh.vertices[:, 2].max()))
 
 
 def _load(path: Path) -> Mesh:

@@ -3,6 +3,8 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -17,6 +19,7 @@ MAX_YAML_BYTES = 100_000
 MAX_YAML_VALUES = 20_000  # with aliases expanded
 MAX_YAML_DEPTH = 30
 MAX_PROBLEMS_NAMED = 8
+NO_BREAK_SPACE = "\u00a0"
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -55,11 +58,13 @@ Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
 
 
 def read_yaml(path: str | Path, model: type[Model]) -> Model:
-    """The file's settings, checked against `model`. An empty file gives the model's defaults."""
+    """The file's settings, checked against `model`."""
     path = Path(path)
     check_file(path, "YAML", MAX_YAML_BYTES)
     settings = parse_yaml(path.read_bytes(), path)
-    return validated({} if settings is None else settings, model, path)
+    if settings is None:
+        raise InputError(f"{path} is empty. Valid keys: {', '.join(_keys_at(model, ()))}.")
+    return validated(settings, model, path)
 
 
 def parse_yaml(content: bytes | str, path: Path, loader: type[Loader] = Loader) -> Any:
@@ -75,6 +80,8 @@ def parse_yaml(content: bytes | str, path: Path, loader: type[Loader] = Loader) 
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = " ".join(filter(None, [error.context, error.problem]))
         hint = " Indent with spaces, not tabs." if r"'\t'" in problem else ""
+        if (NO_BREAK_SPACE.encode() in content) if isinstance(content, bytes) else (NO_BREAK_SPACE in content):
+            hint += " It holds no-break spaces, as text copied from a web page does: type them again as spaces."
         raise InputError(f"{path}{line}: not valid YAML: {problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
@@ -87,8 +94,25 @@ def validated(settings: object, model: type[Model], path: Path) -> Model:
     try:
         return model.model_validate(settings)
     except ValidationError as error:
+        if sum(_lower_case_choice(settings, problem) for problem in error.errors()):
+            return validated(settings, model, path)
         problems = [_describe(problem, model) for problem in error.errors()[:MAX_PROBLEMS_NAMED]]
         raise InputError("\n".join(f"{path}: {problem}" for problem in problems)) from None
+
+
+def _lower_case_choice(settings: Any, problem: ErrorDetails) -> bool:
+    """Mend a choice that is wrong only in its case, like `table: Wood`. Returns whether it was one."""
+    given = problem["input"]
+    if problem["type"] != "literal_error" or not isinstance(given, str) or f"'{given.lower()}'" not in problem["msg"]:
+        return False
+    try:
+        holder, key = reduce(getitem, problem["loc"][:-1], settings), problem["loc"][-1]
+        is_mended: bool = holder[key] == given != given.lower()
+    except (LookupError, TypeError):  # the location names a branch of a union, and not a key
+        return False
+    if is_mended:
+        holder[key] = given.lower()
+    return is_mended
 
 
 def _check_tree(root: yaml.Node) -> None:

@@ -78,6 +78,30 @@ def test_vertex_colours_become_a_texture(tmp_path, suffix):
     assert face_colours(read_mesh(tmp_path / f"mug{suffix}")).tolist() == [[200, 0, 0]] * 64 + [[0, 0, 200]] * 12
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r\n"), ("\n", "\r"), (" ", "\t"), ("\n", " \n  "), (" ", "  "), ("\n", " # a\n")]
+)
+def test_an_obj_reads_the_same_however_it_is_spaced(tmp_path, old, new):
+    (tmp_path / "mug.obj").write_bytes(mug().export(file_type="obj").replace(old, new).encode())
+    mesh = read_mesh(tmp_path / "mug.obj")
+    assert (len(mesh.faces), bounds(mesh)) == (76, pytest.approx(np.array(MUG_BOUNDS)))
+
+
+def test_a_dense_scan_is_thinned_and_keeps_its_shape_and_print(tmp_path):
+    """A tube whose texture wraps round it once: a vertex's u is its angle, on both sides of the seam."""
+    u, v = (values.ravel() for values in np.mgrid[0:1:201j, 0:1:101j])
+    vertices = np.column_stack([0.04 * np.cos(2 * np.pi * u), 0.04 * np.sin(2 * np.pi * u), 0.1 * v])
+    first = (np.arange(200)[:, None] * 101 + np.arange(100)).reshape(-1, 1)
+    faces = (first + np.array([0, 101, 1, 1, 101, 102])).reshape(-1, 3)
+    visual = trimesh.visual.TextureVisuals(np.column_stack([u, v]), image=Image.new("RGB", (8, 8)))
+    trimesh.Trimesh(vertices, faces, visual=visual, process=False).export(tmp_path / "scan.glb")
+    mesh = read_mesh(tmp_path / "scan.glb")
+    assert 5_000 < len(mesh.faces) < 20_000
+    assert bounds(mesh) == pytest.approx(np.array([[-0.04, -0.04, -0.1], [0.04, 0.04, 0]]), abs=0.002)
+    assert mesh.vertices[:, 0] == pytest.approx(0.04 * np.cos(2 * np.pi * mesh.uv[:, 0]), abs=0.002)
+    assert mesh.vertices[:, 1] == pytest.approx(0.04 * np.sin(2 * np.pi * mesh.uv[:, 0]), abs=0.002)
+
+
 def test_a_glb_scene_places_each_copy(tmp_path):
     scene = trimesh.Scene()
     scene.add_geometry(trimesh.creation.box([0.1] * 3), geom_name="cube")

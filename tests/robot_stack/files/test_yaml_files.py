@@ -36,8 +36,8 @@ def test_values_mean_what_people_mean_by_them(read, encoding):
     assert settings == Settings(seed=10, items=[Item(name="no", mass=0.05), Item(name="é", mass=0.05)])
 
 
-def test_an_empty_file_gives_the_defaults(read):
-    assert read("# nothing yet\n") == Settings()
+def test_a_choice_may_be_in_any_case(read):
+    assert read("items: [{name: Red, colour: GREEN}]").items == [Item(name="Red", colour="green")]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,8 @@ def test_an_empty_file_gives_the_defaults(read):
         ("items: [{mass: 1}]", r'"items\[0\].name" is missing'),
         ("seed: 1\nseed: 2", 'line 2.*"seed" is given twice'),
         ("items:\n\t- name: a", "line 2.*spaces"),
+        ("# nothing yet", "empty. Valid keys: seed, items"),
+        ("seed:\u00a01\nitems: []", "no-break spaces"),
         ("- 1", "seed, items"),
         ("seed: !!python/name:os.getcwd", "not valid YAML"),
         ("items: &a [*a]", "aliases expand"),
@@ -55,7 +57,7 @@ def test_an_empty_file_gives_the_defaults(read):
         ("items: " + "[" * 5000, "nested"),
         ("#" * (MAX_YAML_BYTES + 1), "at most"),
     ],
-    ids=range(11),
+    ids=lambda value: value[:20],
 )
 def test_a_mistake_names_the_file_and_the_cause(read, text, message):
     with pytest.raises(InputError, match=f"mine.yaml.*{message}"):
