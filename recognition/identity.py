@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from recognition.calibration import logistic
+from recognition.detection import ACCEPTED
 from recognition.recogniser import Recogniser
 from recognition.sift.search import SiftSearch
 from recognition.surface.alignment import TOLERANCE
@@ -19,7 +20,7 @@ from recognition.surface.model import Surface
 from recognition.tabletop import Plane, Segment
 
 UNVERIFIED = 0.35
-PLAUSIBLE = 0.5  # likeness of palettes below which nothing more is looked at
+PLAUSIBLE = 0.45  # likeness of palettes below which nothing more is looked at
 CROP_SIDE = 240  # px to which a segment is brought for SIFT
 SIZE_ERROR = 1.2  # a printed object may be this much larger or smaller than its mesh, whose scale is often a guess
 PRINT = 5.0  # grey levels of detail below which a side is blank
@@ -49,22 +50,28 @@ class Suspect:
         likeness = palette.likeness(self._rgb, self._segment.mask) if palette else 1.0
         if likeness < PLAUSIBLE:
             return 0.0
-        colours = _above(likeness, 0.7, 0.04)
-        if surface is None:
-            return colours * max(self._sighted.get(name, 0) if printed else 0, by_class or 0, UNVERIFIED)
+        if surface:
+            return self._by_surface(name, surface, printed, by_class)
+        colours = _above(likeness, 0.68, 0.04)
+        return max(self._sighted.get(name, 0) if printed else 0, colours * max(by_class or 0, UNVERIFIED))
+
+    def _by_surface(self, name: str, surface: Surface, printed: bool, by_class: float | None) -> float:
         fit = self._fit(surface, rescale=printed)
         shape = _above(fit.explained, 0.8, 0.025) * _above(-fit.missing, -0.12, 0.02)
-        if shape < 0.5:  # merged with a neighbour, lying on its side, or another object
-            lower = self._segment.height < surface.height / SIZE_ERROR
-            sighted = self._sighted.get(name, 0) if printed else 0
-            return colours * max(sighted if lower else min(sighted, UNVERIFIED), shape * UNVERIFIED)
+        if shape < 0.5:  # another object, or this one lying on its side or merged with a neighbour
+            if printed and self._segment.height < surface.height / SIZE_ERROR:
+                return self._sighted.get(name, 0)
+            return UNVERIFIED * max(shape, _above(min(fit.colour, fit.pattern), 0.6, 0.04))
+        plausible = shape * _above(fit.colour, 0.62, 0.03)
         pattern = _above(fit.pattern, 0.58, 0.04)
         if printed:
-            verified = max(pattern * (fit.detail > PRINT), self._sighted.get(name, 0))
+            verified = pattern * (fit.detail > PRINT)
+            if verified < 0.9 and plausible > ACCEPTED:  # print too fine for the surface's points may suit SIFT
+                verified = max(verified, self._sighted.get(name, 0))
         else:
             verified = min(1, UNVERIFIED + (1 if by_class is None else by_class))
             verified *= pattern if fit.detail > BOLD_PRINT else 1
-        return shape * _above(fit.colour, 0.62, 0.03) * max(verified * _above(fit.shown, 0.35, 0.04), UNVERIFIED)
+        return plausible * max(verified * _above(fit.shown, 0.35, 0.04), UNVERIFIED)
 
     def _fit(self, surface: Surface, rescale: bool) -> Fit:
         """The surface's fit at its own size and, if that is better, at the size that the segment's height implies."""
@@ -96,7 +103,7 @@ class Suspect:
             pattern, _, colour, clash = sighting.agreement
             covered = np.count_nonzero(sighting.mask(crop.shape) & region) / max(np.count_nonzero(region), 1)
             score = sighting.score * _above(pattern, 0.5, 0.04) * _above(colour, 0.72, 0.025)
-            score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.5, 0.04)
+            score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.25, 0.03)
             if sighting.name != max(sightings, key=lambda rival: rival.likeness).name:
                 score = min(score, UNVERIFIED)
             scores[sighting.name] = max(score, scores.get(sighting.name, 0))

@@ -11,7 +11,7 @@ from recognition import colour
 
 COLOURS = 24
 SAMPLES = 400  # pixels taken from each picture
-EXPOSURES = (0.8, 1.0, 1.3)
+EXPOSURES = (0.8, 1.2, 1.8)  # an object in a room is more often darker than in its photos
 
 
 @dataclass(frozen=True, eq=False)
