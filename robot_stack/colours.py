@@ -15,9 +15,13 @@ MIN_WARM_SATURATION = 0.3
 MIN_CHROMA = 0.07
 BLACK_BELOW = 0.22
 WHITE_ABOVE = 0.62
+# Without knowing the exposure, light grey cannot be told from white in the shade: it answers to both.
+MAYBE_WHITE_ABOVE = 0.55
 # Shading only darkens, so a surface is judged by its well-lit part.
 LIT_PERCENTILE = 80
 # A red cup that is white inside is still red; a blue cup with a red logo is not.
+HUE_WEIGHT = 2.0
+MIN_NEUTRAL_SHARE = 0.55
 MIN_SHARE = 0.25
 MIN_SHARE_OF_RIVAL = 0.8
 MAX_PIXELS = 4000
@@ -39,11 +43,10 @@ def colours_of(rgb: NDArray[np.uint8], mask: NDArray[np.bool_]) -> tuple[str, ..
         return ()
     shares = _shares(pixels[:: 1 + len(pixels) // MAX_PIXELS])
     rival = max((share for name, share in shares.items() if name not in _NEUTRALS), default=0.0)
-    return tuple(
-        name
-        for rank, (name, share) in enumerate(sorted(shares.items(), key=lambda item: -item[1]))
-        if rank == 0 or share >= max(MIN_SHARE, MIN_SHARE_OF_RIVAL * rival)
-    )
+    weights = {name: share * (1 if name in _NEUTRALS else HUE_WEIGHT) for name, share in shares.items()}
+    main, *others = sorted(shares, key=lambda name: -weights[name])
+    least = max(MIN_SHARE, MIN_SHARE_OF_RIVAL * rival)
+    return main, *(name for name in others if shares[name] >= (MIN_NEUTRAL_SHARE if name in _NEUTRALS else least))
 
 
 def _shares(pixels: NDArray[np.uint8]) -> dict[str, float]:
@@ -58,14 +61,19 @@ def _shares(pixels: NDArray[np.uint8]) -> dict[str, float]:
     for name, region in regions.items():
         if region.any():
             lit = float(np.percentile(value[region], LIT_PERCENTILE))
-            counts[_shade(name, float(np.median(saturation[region])), lit)] += int(region.sum())
+            shade = _shade(name, float(np.median(hue[region])), float(np.median(saturation[region])), lit)
+            counts[shade] += int(region.sum())
+            if shade == "grey" and lit > MAYBE_WHITE_ABOVE:
+                counts["white"] += int(region.sum()) - 1
     return {name: count / len(pixels) for name, count in counts.items()}
 
 
-def _shade(name: str, saturation: float, lit: float) -> str:
-    """Dark orange is brown, pale red is pink and bright grey is white."""
+def _shade(name: str, hue: float, saturation: float, lit: float) -> str:
+    """Dark orange is brown, dark yellow olive, pale red is pink and bright grey is white."""
     if name == "grey" and lit > WHITE_ABOVE:
         return "white"
+    if name == "yellow" and lit < 0.52:
+        return "green" if hue > 57 else "brown"
     if name == "orange" and (lit < 0.55 or saturation < 0.5):
         return "brown"
     if name == "red" and saturation < 0.45:

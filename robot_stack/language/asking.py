@@ -47,7 +47,8 @@ VERBS = [
     _verb(
         "fetch",
         "order",
-        """(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring fetch get grab take give (?<!left_)(?<!right_)hand pass carry
+        """(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring fetch get grab take give
+        (?<!left_)(?<!right_)hand pass carry
         deliver retrieve collect pick lend snag nab snatch obtain procure acquire gather transfer reach_for
         (?:come|come_back|come_here|return)_with (?:hook|set|fix|help)_me_(?:up_|out_)?with
         (?:provide|supply)_(?:me|us)(?:_with)? (?:dig|fish|pull)_(?:out|up) (?:scoop|round|rustle|scare)_up""",
@@ -115,18 +116,23 @@ PHRASES = [
         rf"(?:{_WE} |^){_SURE}(?:would|could|will) {_SURE}"
         + _any("like love appreciate prefer enjoy use do_with go_for kill_for need be_needing not_mind not_say_no_to")
         + _TO_USE,
-        rf"{_WE} (?:will|would rather) (?:just )?(?:have|take)|{_WE} (?:must|have to|got to) have|i would be (?:grateful|glad|thankful) for",
-        rf"(?:{_WE} (?:going to |might )?|^|(?<= and )|(?<= , ))(?:need|want|require|fancy|crave|desire|request){_TO_USE}",
-        rf"{_WE} (?:after|dying for|in (?:\w+ )?need of|in the mood for|craving|feel like(?: having| eating| drinking)?)",
+        rf"{_WE} (?:will|would rather) (?:just )?(?:have|take)|{_WE} (?:must|have to|got to) have"
+        r"|i would be (?:grateful|glad|thankful) for",
+        rf"(?:{_WE} (?:going to |might )?|^|(?<= and )|(?<= , ))(?:need|want|require|fancy|crave|desire"
+        rf"|request){_TO_USE}",
+        rf"{_WE} (?:after|dying for|in (?:\w+ )?need of|in the mood for|craving|feel like(?: having| eating"
+        r"| drinking)?)",
         rf"{_WE} (?:asked|asking|waiting) for|{_WE} (?:could not|unable to) (?:quite )?(?:reach|get to)",
         r"i wish i had|let (?:me|us) (?:have|see)|(?:how|what) about|any chance (?:of|for)|hit me with",
         r"(?:do you (?:happen to )?have|have you got|^(?:you )?got)(?= an? | any | my )|hurry up with",
-        rf"(?:all|what|thing) i (?:really )?(?:need|want|would like|am looking for|am after) (?:\w+ ){{0,2}}is|(?:possible|{_GOOD}) to (?:have|get)",
+        rf"(?:all|what|thing) i (?:really )?(?:need|want|would like|am looking for|am after) (?:\w+ ){{0,2}}is"
+        rf"|(?:possible|{_GOOD}) to (?:have|get)",
     ),
     _phrases(
         "fetch",
         "back",
-        rf"(?:would|will) {_SURE}(?:be {_SURE}(?:much |most |so |very )?{_GOOD}|help|do|come in handy|hit the spot)(?! (?:to|if) )",
+        rf"(?:would|will) {_SURE}(?:be {_SURE}(?:much |most |so |very )?{_GOOD}|help|do|come in handy"
+        r"|hit the spot)(?! (?:to|if) )",
         rf"(?:is|are) (?:just )?(?:what|all) i (?:need|want|am after)|(?:is|are) (?:needed|required)|sounds {_GOOD}",
         rf"(?:(?:needs?|has|have) to|should|must) be {_BROUGHT}|be {_BROUGHT}(?= (?:over|here|to me))",
     ),

@@ -34,7 +34,8 @@ _PADDING = re.compile(
 )
 _NEGATED = re.compile(
     r"(?: (?:not|never)(?: you| to| dare| bother| think (?:about|of)| be| need| have| want| like| supposed| allowed"
-    r"| going| got| ask| asking| tell| say| necessary| (?:under|on|at|for) any \w+| for| think you (?:should|need to|could))*| never ,(?: ever ,?)?"
+    r"| going| got| ask| asking| tell| say| necessary| (?:under|on|at|for) any \w+| for| think you (?:should"
+    r"|need to|could))*| never ,(?: ever ,?)?"
     r"| no (?:need|reason|point)(?: for you)?(?: to| in)?| (?:stop|quit|avoid|without|nor|cancel|forbid you to)"
     r"| (?:forget|never mind|instead|refrain)(?: about| of| from)?| no longer(?: need to)?"
     r"| no (?:circumstances|account)(?: should you| are you to)?) $"

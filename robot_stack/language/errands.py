@@ -24,7 +24,7 @@ _CORRECTION = re.compile(
 )
 _EXCEPTION = re.compile(rf"{_GAP}(?:(?:but|and|just|that is|which is) )*(?:not|except|other than"
                         r"|instead of|rather than|but|apart from) (?:for )?")  # fmt: skip
-_JOINED = re.compile(r"(?:, )?(?:and|or|plus|as well as|(?:along|together) with) (?:also )?|, ")
+_JOINED = re.compile(r"(?:, )?(?:and then|then|and|or|plus|as well as|(?:along|together) with) (?:also )?|, ")
 _RETRACTION = re.compile(
     r" (?:never mind|forget (?:it|that|about it)|cancel(?: that| it)?|just kidding|scratch that"
     r"|do not(?: bother)?|(?:actually|wait)(?: ,)? no|no(?: ,)? wait|stop|changed my mind"
@@ -33,6 +33,10 @@ _RETRACTION = re.compile(
 _LATER = re.compile(
     r" (?:tomorrow|later|tonight|next week|in (?:\w+ ){1,2}(?:minutes|hours?)|at \w+ (?:pm|o clock)"
     r"|when i (?:say|tell|ask))(?= )"
+)
+_CONDITION = re.compile(
+    r" (?:if|unless) (?:it|they|the \w+) (?:is|are) (?:not |still )?"
+    r"(?!(?:not|no|still|there|here|too|ok|okay|all|alright|possible|on|in|around|within|available|convenient) )\w+"
 )
 _EXAMPLE = re.compile(r"(?:\w+ ){0,4}?(?:, )?(?:like|such as|maybe|perhaps|say|preferably) ")
 _STATEMENT = re.compile(r"(?:is|are|was|were|has|have|will|could|should|does|looks|goes|stays) ")
@@ -91,11 +95,23 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
         return Errand(obstacle="Understood: I will not bring it.")
     if not errand.wanted:
         return Errand()
-    if later := _LATER.search(" ".join(("", *words, ""))):
-        errand.obstacle = f'I cannot wait for "{later[0].strip()}". Ask again when you want it.'
+    _read_surroundings(errand, words, vocabulary)
     if chore := _CHORE.search(rest):
         errand.obstacle = f"I can bring things, but I cannot {chore[1]} them."
     return errand
+
+
+def _read_surroundings(errand: Errand, words: Words, vocabulary: Vocabulary) -> None:
+    """Take in what bears on the errand from afar: "on the left, ...", "... if it is empty", "... tomorrow"."""
+    first, text = errand.wanted[0], " ".join(("", *words, ""))
+    if words[0] in lexicon.PREPOSITIONS:
+        fronted = Phrase(0, 0)
+        read_qualifiers(fronted, words, vocabulary)
+        first.absorb(Phrase(0, 0, side=fronted.side, landmark=fronted.landmark))
+    if condition := _CONDITION.search(text):
+        first.unchecked.append(condition[0].strip())
+    if later := _LATER.search(text):
+        errand.obstacle = f'I cannot wait for "{later[0].strip()}". Ask again when you want it.'
 
 
 def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
@@ -134,11 +150,16 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
     is_carried = words[cue.start] == "move" and str(phrase.destination).startswith("to ")
     if cue.kind == "move" and phrase.destination and not is_carried:
         return None
+    if phrase.head is None and words[phrase.end : phrase.end + 1] in (("and",), ("or",)) and phrase.is_described:
+        if other := read_phrase(words, phrase.end + 1, vocabulary):
+            phrase.borrow_noun(other)  # "the red and the blue cup"
     if phrase.head is None:
         earlier = referent(cue, phrase, words, vocabulary)
         if earlier is None:
             is_vague = cue.kind == "order" and phrase.said[-1:] in (("it",), ("them",), ("one",))
             return phrase if is_vague else None
+        if phrase.said[-1:] == ("one",) and phrase.is_described:
+            earlier.colour = earlier.side = earlier.size = None  # "not the red cup, the blue one"
         earlier.absorb(phrase)
         if phrase.said[-1:] == ("one",):
             earlier.count, earlier.definite = 1, phrase.definite
@@ -150,6 +171,8 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
         return None
     if words[cue.start] == "give" and cue.end == phrase.start and words[phrase.end :][:1] in (("a",), ("an",)):
         return None  # "give the cup a wash"
+    if phrase.head in lexicon.MADE_TO_ORDER and cue.intent == "fetch" and not (phrase.match or phrase.definite):
+        return None
     if phrase.head in lexicon.NOT_THINGS and (not phrase.match or phrase.match.guessed):
         return None
     if cue.kind == "order":
@@ -177,7 +200,7 @@ def _forbid(errand: Errand, phrase: Phrase, words: Words) -> None:
     """Apply a "do not bring" to what was asked for earlier."""
     for wanted in list(errand.wanted):
         if phrase.head in (None, wanted.head):
-            if phrase.colour or phrase.side or phrase.size or phrase.landmark:
+            if phrase.is_described or phrase.landmark:
                 _exclude(wanted, phrase, words)
             elif not phrase.destination:
                 errand.wanted.remove(wanted)
@@ -214,7 +237,7 @@ def _read_more(errand: Errand, words: Words, at: int, vocabulary: Vocabulary) ->
             last.absorb(other)  # "the cup, the red one"
         else:
             if other.head is None:
-                other.head, other.match, other.said = last.head, last.match, other.said[:-1] + last.said[-1:]
+                other.borrow_noun(last)
             if link.re is not _JOINED:
                 errand.wanted.pop()
             is_alternative = link.re is _JOINED and "or" in link[0].split()
@@ -224,7 +247,7 @@ def _read_more(errand: Errand, words: Words, at: int, vocabulary: Vocabulary) ->
 def _names_an_object(phrase: Phrase, words: Words) -> bool:
     """True for "a bottle" and "the red one"; false for "it", and for the verb of "water the plant"."""
     if phrase.head is None:
-        return bool(phrase.colour or phrase.side or phrase.size or phrase.said == ("one",))
+        return phrase.is_described or phrase.said == ("one",)
     if words[phrase.start] in lexicon.DETERMINERS or words[phrase.start] in lexicon.NUMBERS:
         return phrase.head not in lexicon.NOT_THINGS and phrase.count != 0
     return bool(phrase.match) and lexicon.OBJECT_BEGINS.isdisjoint(words[phrase.end : phrase.end + 1])

@@ -149,9 +149,11 @@ PURPOSES = word_set(
     keep look make mix open pack pay play pour put read see serve show sip start store take try use
     wash watch water wear wipe work write"""
 )
+# "A latte" is an order at a counter: it has to be made before anything could be picked up.
+MADE_TO_ORDER = word_set("americano cappuccino cocktail coffee espresso latte macchiato mocha smoothie tea")
 # Nouns that follow "get", "take" or "give me" and are no thing to carry.
 NOT_THINGS = word_set(
-    """advice answer attention bath bathroom bedroom break breath call care chance clue control
+    """advice answer attention bath bathroom bedroom bit break breath call care chance clue control
     corridor day direction directions example exit favor favour five forecast going grip guess hallway
     hand help hint holiday hug idea information job joke kitchen left lesson life lift look lost
     message minute moment move name nap news nothing number opinion point rest rid ride right room

@@ -12,16 +12,14 @@ _SOUNDS = [
     (re.compile(spelling), sound)
     for spelling, sound in {
         r"^kn": "n",
+        r"xx": "x",
         r"ph": "f",
         r"c(?=[eiy])|z": "s",
         r"[cs]h": "C",
         r"kh|c|q": "k",
         r"x": "ks",
-        r"(?<=.)b": "p",
-        r"(?<=.)d": "t",
         r"(?<=[^aeiouy])le$": "el",
         r"(?<=..)e$": "",
-        r"(?<=.)[aeiouyw]+": "a",
         r"(.)\1+": r"\1",
     }.items()
 ]
@@ -35,7 +33,7 @@ def is_near_miss(heard: str, name: str) -> bool:
     # Numbers tell models and sizes apart, and the rules of sound are English.
     if is_thing(heard) or not re.fullmatch("[a-z]{3,} [a-z]{3,}", f"{heard} {name}"):
         return False
-    if _sound(heard) == _sound(name) or _is_swap(heard, name):
+    if not _sounds(heard).isdisjoint(_sounds(name)) or _is_swap(heard, name):
         return True
     return len(name) >= MIN_LETTERS_FOR_A_SLIP and heard[0] == name[0] and _is_slip(heard, name)
 
@@ -44,11 +42,12 @@ def _unaccented(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
-def _sound(word: str) -> str:
-    """A spelling that keeps the consonants and syllables, and blurs the vowels."""
+def _sounds(word: str) -> set[str]:
+    """The word with its vowels blurred, and with b and d as p and t. Both at once would make "bit" a bed."""
     for spelling, sound in _SOUNDS:
         word = spelling.sub(sound, word)
-    return word
+    first, rest = word[0], word[1:]
+    return {first + re.sub("[aeiouyw]+", "*", rest), first + rest.replace("b", "p").replace("d", "t")}
 
 
 def _is_swap(a: str, b: str) -> bool:

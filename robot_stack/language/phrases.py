@@ -9,7 +9,7 @@ from robot_stack.language.vocabulary import Match, Vocabulary
 from robot_stack.language.words import PAUSE, POSSESSIVE, Words, singulars
 
 _ADJECTIVES = frozenset(
-    [*lexicon.COLOURS, *lexicon.SIDES, *lexicon.SIZES, *lexicon.IDLE_ADJECTIVES] + ["first", "last", "very", "next"]
+    [*lexicon.COLOURS, *lexicon.SIDES, *lexicon.SIZES, *lexicon.IDLE_ADJECTIVES, "first", "last", "very", "next"]
 )
 
 
@@ -38,6 +38,15 @@ class Phrase:
     def is_concrete(self) -> bool:
         """Whether it names something that could stand on a table."""
         return bool(self.match or (self.head and is_thing(self.head)))
+
+    @property
+    def is_described(self) -> bool:
+        return bool(self.colour or self.side or self.size)
+
+    def borrow_noun(self, other: "Phrase") -> None:
+        """Make "the red one" a thing of the same name as `other`."""
+        self.head, self.match = other.head, other.match
+        self.said = tuple(word for word in self.said if word not in lexicon.PRONOUNS) + other.said[-1:]
 
     def describe(self, word: str) -> None:
         """Take `word` as a colour, side or size; failing that, as something unchecked."""
@@ -124,7 +133,10 @@ def _read_determiners(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> i
         elif word == "one" and (phrase.definite or not _continues(after)):
             break
         elif word in lexicon.NUMBERS or (word.isdecimal() and len(word) < 4):
-            number = lexicon.NUMBERS[word] if word in lexicon.NUMBERS else int(word)
+            if number and "of" not in words[phrase.start : phrase.end]:
+                phrase.unchecked.append(" ".join(words[phrase.start : phrase.end + 1]))  # "twenty five"
+            if not is_part:  # "one of the two cups" is one
+                number = lexicon.NUMBERS[word] if word in lexicon.NUMBERS else int(word)
         elif not is_article:
             break
         phrase.end += 1

@@ -27,12 +27,11 @@ def _things(words: Words, at: int, vocabulary: Vocabulary) -> list[Phrase]:
         begins = words[at] in lexicon.DETERMINERS or words[at] in lexicon.NUMBERS
         begins |= bool(vocabulary.length_at(words, at)) or words[at] in lexicon.COLOURS
         phrase = read_phrase(words, at, vocabulary) if begins else None
-        is_thing = phrase and (phrase.is_concrete or phrase.head not in lexicon.NOT_THINGS)
-        if phrase and phrase.head and is_thing:
-            if phrase.head not in lexicon.WORKSPACE:
-                read_qualifiers(phrase, words, vocabulary)
-                phrase.destination = None
-                phrase.count = phrase.count if phrase.count != 0 else 1
-                found.append(phrase)
+        is_thing = phrase and (phrase.match or phrase.head not in lexicon.NOT_THINGS)
+        if phrase and is_thing and phrase.head and phrase.head not in lexicon.WORKSPACE:
+            read_qualifiers(phrase, words, vocabulary)
+            phrase.destination = None
+            phrase.count = 1 if phrase.count == 0 else phrase.count  # "I have no cup, get one"
+            found.append(phrase)
         at = phrase.end if phrase else at + 1
     return [phrase for phrase in found if phrase.is_concrete] or found

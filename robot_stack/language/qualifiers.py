@@ -6,7 +6,7 @@ from robot_stack.language import lexicon
 from robot_stack.language.phrases import Phrase, read_phrase
 from robot_stack.language.request import Landmark
 from robot_stack.language.vocabulary import Vocabulary
-from robot_stack.language.words import PAUSE, Words
+from robot_stack.language.words import PAUSE, STOP, Words
 
 _TO_THE = r"(?:(?:on|to|at|from|in) )?(?:(?:the|your) )?(?:far |very |farthest |furthest )?"
 _HAND = r"(?: hand)?(?: side| end| edge)?"
@@ -36,10 +36,17 @@ _IDIOM = re.compile(
     r"|(?:that |which )?(?:i|you|we) (?:just )?(?:left|put|keep|see|saw|could see|find|could find))"
     r"(?= )"
 )
+_UNCHECKABLE = re.compile(
+    r"(?:(?:that|which) (?:has|have|had|contains|holds|says|belongs|smells)|whose|containing|labell?ed|marked"
+    r"|between|full of|with(?:out)?(?! \w+ing | delay | me | it )|not(?! (?:the|an?|that|this|my|now|yet|too) )"
+    r"|(?:i|you|we|he|she) (?:just )?(?:\w\w+(?<!e)ed|bought|gave|got|had|was|were|drank|broke))"
+    r"(?: (?!(?:[,.]|please|to|for|here) |and (?!the ))\S+)*(?= )"
+)
 _PASSED_OVER = lexicon.AFTER_NOUN | lexicon.word_set(
     """is are was were should be must it they that which located placed stored over up down out back
-    right just there please somewhere probably now quickly delivered fetched along"""
+    right just there please somewhere probably now quickly delivered fetched along preferably ideally"""
 )
+_GOES_ON = ((STOP, "it", "is"), (STOP, "they", "are"))
 _ELSEWHERE = lexicon.word_set("away upstairs downstairs outside home")
 _RELATION_PATTERNS = {name: re.compile(f"(?:{p})(?= )") for name, p in _RELATIONS.items()}
 _SIDE_PATTERNS = {name: re.compile(f"(?:{p})(?= )") for name, p in _SIDES.items()}
@@ -58,7 +65,7 @@ def read_qualifiers(phrase: Phrase, words: Words, vocabulary: Vocabulary, is_pla
     while at < len(words):
         if end := _read_qualifier(phrase, words, at, vocabulary, is_placed):
             at = phrase.end = end
-        elif words[at] in _PASSED_OVER or words[at] == PAUSE:
+        elif words[at] in _PASSED_OVER or words[at] == PAUSE or words[at : at + 3] in _GOES_ON:
             at += 1
         else:
             return
@@ -67,7 +74,7 @@ def read_qualifiers(phrase: Phrase, words: Words, vocabulary: Vocabulary, is_pla
 def _read_qualifier(phrase: Phrase, words: Words, at: int, vocabulary: Vocabulary, is_placed: bool) -> int | None:
     """Read one qualifier into `phrase`, and give the index after it."""
     text = " ".join((*words[at:], ""))
-    word, before = words[at], words[at - 1] if at else ""
+    word = words[at]
 
     def end_of(pattern: re.Pattern[str]) -> int | None:
         found = pattern.match(text)
@@ -105,27 +112,40 @@ def _read_qualifier(phrase: Phrase, words: Words, at: int, vocabulary: Vocabular
         return other.end
     if other := noun_after(_IS_AT):
         said = " ".join(words[at : other.end])
-        if is_placed and word not in ("from", "off", "out"):
+        if other.head is None and other.colour:
+            phrase.absorb(other)  # "in red"
+        elif said == "out of here":
+            phrase.destination = said
+        elif is_placed and word not in ("from", "off", "out"):
             _send(phrase, other, said)
+        elif other.match and other.head not in lexicon.FURNITURE | lexicon.WORKSPACE:
+            _relate(phrase, "near", other, said, vocabulary)
         elif other.head and other.head not in lexicon.WORKSPACE | lexicon.SERVED:
             phrase.place = phrase.place or said
         return other.end
-    if word in ("with", "without", "between", "containing", "labelled", "labeled", "marked") and (
-        other := read_phrase(words, at + 1, vocabulary)
-    ):
-        phrase.unchecked.append(" ".join(words[at : other.end]))
-        return other.end
+    return _read_description(phrase, words, at, text, vocabulary)
+
+
+def _read_description(phrase: Phrase, words: Words, at: int, text: str, vocabulary: Vocabulary) -> int | None:
+    """Read a qualifier that is no place: "that is red", "with the lid", "over here"."""
+    word = words[at]
+    if found := _UNCHECKABLE.match(text):
+        phrase.unchecked.append(found[0].strip())
+        return at + len(found[0].split())
     if word == "here" or text.startswith(("this way ", "my way ")):
         phrase.to_speaker = True
         return at + 1 + (word != "here")
     if word in _ELSEWHERE:
         phrase.destination = word
         return at + 1
-    is_relative = before in ("is", "are") and words[at - 2] in ("that", "which", "it", "they")
-    if is_relative and word not in _PASSED_OVER and word not in lexicon.FUNCTION_WORDS:
-        if words[at - 2] in ("that", "which") or word in lexicon.COLOURS:
-            phrase.describe(word)
-        return at + 1
+    if at and words[at - 1] in ("is", "are", "preferably", "ideally") and word not in _PASSED_OVER:
+        other = read_phrase(words, at, vocabulary)
+        if other and other.head is None:
+            phrase.absorb(other)  # "it is the blue one"
+            return other.end
+        if other and words[at - 2] in ("that", "which"):
+            phrase.unchecked.append(" ".join(other.said))
+            return other.end
     return None
 
 

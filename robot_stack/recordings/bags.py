@@ -1,10 +1,9 @@
 """Frames of a ROS 1 bag, a ROS 2 bag or an MCAP file."""
 
 import logging
-import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from robot_stack.errors import InputError
@@ -109,7 +108,7 @@ def _only(topics: list[str], option: str) -> str:
 
 def _closest(topics: Iterable[str], to: str) -> list[str]:
     """The topics that share the longest namespace with `to`."""
-    shared = {topic: len(os.path.commonprefix([topic.split("/"), to.split("/")])) for topic in topics}
+    shared = {topic: len(set(PurePosixPath(topic).parents) & set(PurePosixPath(to).parents)) for topic in topics}
     return [topic for topic in shared if shared[topic] == max(shared.values())]
 
 

@@ -29,7 +29,7 @@ def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) 
         return best
     texts = [text[:MAX_CHARACTERS] for text, rival in readings if text and rival >= score - MARGIN]
     first, *rivals = (understand(text, vocabulary) for text in texts)
-    forbidding = [text for text in texts if any(cue.forbidden for cue in find_cues(split_words(text)))]
+    forbidding = [text for text in texts if _forbids(text)]
     if forbidding and first.known and dict(readings).get(forbidding[0], score) >= score - DOUBT:
         return forbidding[0]
     asks_for_a_thing = first.known or (first.object and is_thing(first.object.split()[-1]))
@@ -37,3 +37,7 @@ def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) 
         return first.text
     sensible = [request for request in rivals if request.known]
     return sensible[0].text if len({request.known for request in sensible}) == 1 else first.text
+
+
+def _forbids(text: str) -> bool:
+    return any(cue.forbidden and cue.kind != "move" for cue in find_cues(split_words(text)))

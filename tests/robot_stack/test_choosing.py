@@ -113,5 +113,5 @@ def test_a_logo_is_not_the_colour_but_a_white_inside_hides_nothing():
     rgb[:14] = PAINTS["red"]
     assert colours_of(rgb, mask) == ("blue",)
     rgb[14:] = PAINTS["white"]
-    assert colours_of(rgb, mask) == ("white", "red")
+    assert colours_of(rgb, mask) == ("red", "white")
     assert colours_of(rgb, ~mask) == ()

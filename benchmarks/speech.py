@@ -1,0 +1,93 @@
+"""Spoken commands, from the audio to the request."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import data_folder
+from benchmarks.spoken.commands import OBJECTS, in_noise, spoken_commands, spoken_traps
+from benchmarks.spoken.formats import FORMATS, write_audio
+from benchmarks.spoken.scoring import labelled_rows
+from benchmarks.tables import rate, section, table
+from robot_stack.language.understanding import understand_heard
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.speech import EXAMPLE_CLIP
+from robot_stack.speech.audio import SAMPLE_RATE, read_audio
+from robot_stack.speech.listener import Listener
+from robot_stack.speech.models import model_name
+
+SEED, COMMANDS, TRAPS, SNR_DB = 1_000_000, 204, 96, 10
+METHOD = f"""
+Whisper `{model_name()}`. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
+cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
+{SNR_DB} dB below the speech. The prompt and margins were tuned on another seed of the same wordings and voices. The human
+recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their transcripts, and those
+of the coffee orders (Picovoice), were seen while the parser was written. The orders are heard with the objects of both
+sets known.
+"""
+
+
+def run():
+    data = data_folder()
+    if not data or not shutil.which("espeak-ng"):
+        return section("Hearing commands", "Skipped: it needs ROBOT_STACK_DATA and espeak-ng.")
+    listener, folder = Listener(), data / "commands"
+
+    def hear(samples, vocabulary):
+        return understand_heard(listener.hear(samples, vocabulary), vocabulary)
+
+    rows = [*_synthesised(hear, read_audio(folder / "audio/noise/kitchen.flac")), *_recorded(hear, folder)]
+    return section("Hearing commands", METHOD, table(["Case", "Result", "Target", "Notes"], rows))
+
+
+def _synthesised(hear, noise):
+    vocabulary, rng, clips = Vocabulary(OBJECTS), np.random.default_rng(SEED), spoken_commands(COMMANDS, SEED)
+
+    def acted_on(clip, is_noisy):
+        request = hear(in_noise(clip.path, noise, SNR_DB, rng) if is_noisy else read_audio(clip.path), vocabulary)
+        return None if request.reason else request.known
+
+    for title, is_noisy, target in (("Synthesised, clean", False, "≥ 97%"), ("In kitchen noise", True, "≥ 90%")):
+        results = [(clip, acted_on(clip, is_noisy)) for clip in clips]
+        missed = [clip.voice for clip, name in results if name != clip.name]
+        wrong = sum(name not in (clip.name, None) for clip, name in results)
+        by_voice = ", ".join(f"{voice} {missed.count(voice)}" for voice in sorted(set(missed))) or "none"
+        yield title, rate(len(clips) - len(missed), len(clips)), target, f"wrong object: {wrong}; missed: {by_voice}"
+    titles = ('Acted on a "don\'t" or a remark, in noise', "Acted on a like-sounding unknown object, in noise")
+    for title, traps in zip(titles, spoken_traps(TRAPS, SEED), strict=True):
+        yield title, rate(sum(bool(acted_on(clip, True)) for clip in traps), len(traps)), "", ""
+
+
+def _recorded(hear, folder):
+    rows, vocabulary = labelled_rows(folder / "audio.jsonl")
+
+    def clips(*kinds):
+        return [(row, read_audio(folder / row["file"])) for row in rows if row["kind"] in kinds]
+
+    results = [(row["object"], hear(samples, vocabulary).known) for row, samples in clips("robot_command")]
+    wrong = sum(known not in (wanted, None) for wanted, known in results)
+    right = rate(sum(wanted == known for wanted, known in results), len(results))
+    yield "Human recordings", right, "≥ 90%, none wrong", f"wrong object: {wrong}"
+
+    vocabulary = Vocabulary([*vocabulary.names, *OBJECTS])
+    sounds = [samples for _, samples in clips("out_of_domain", "noise")] + [np.zeros(3 * SAMPLE_RATE, np.float32)]
+    requests = [hear(samples, vocabulary) for samples in sounds]
+    unknown = sum(request.intent != "other" and not request.known for request in requests)
+    made = rate(sum(bool(request.known) for request in requests), len(requests))
+    yield "Requests from other speech, noise and silence", made, "none", f"refused as an unknown object: {unknown}"
+
+    def words(samples):
+        return re.findall(r"\w+", hear(samples, vocabulary).text.lower())
+
+    # All but the browser's file are one recording.
+    heard = {row["file"]: words(samples) for row, samples in clips("format") if "browser" not in row["file"]}
+    same = list(heard.values()).count(heard["audio/formats/audio-mono-16-bit-44100Hz.wav"])
+    yield "Third-party formats with a clean WAV's words", f"{same}/{len(heard)}", "all", "WAV, AIFF, FLAC; 8 to 32 bits"
+
+    clean = read_audio(EXAMPLE_CLIP)
+    with tempfile.TemporaryDirectory() as scratch:
+        heard = [words(read_audio(write_audio(Path(scratch), clean, form))) for form in FORMATS]
+    yield "Other formats with a clean WAV's words", f"{heard.count(heard[0])}/{len(heard)}", "all", "; ".join(FORMATS)

@@ -1,0 +1,57 @@
+"""From a finished clip to the request, against SpeechRecognition's own Whisper call."""
+
+import time
+from statistics import median
+
+import speech_recognition as sr
+
+from benchmarks.data import data_folder
+from benchmarks.tables import section, table
+from robot_stack.language.understanding import understand_heard
+from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.speech import EXAMPLE_CLIP
+from robot_stack.speech.audio import SAMPLE_RATE, read_audio
+from robot_stack.speech.listener import Listener
+from robot_stack.speech.models import model_folder, model_name
+
+VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
+METHOD = f"""
+Median wall time, taking turns in one run, with the same `{model_name()}` folder. robot-stack's time covers decoding the
+file, the voice filter, Whisper and the parser, with the model loaded. `recognize_faster_whisper` is given decoded
+audio, and loads the model at every call, as it always does; its quickest setting is 8-bit with one beam.
+"""
+
+
+def run():
+    sets = {'"Find a cup"': [EXAMPLE_CLIP] * 5}
+    if data := data_folder():
+        sets["Human recordings"] = sorted((data / "commands/audio/robot_commands").iterdir())[::3]
+    listener, folder = Listener(), str(model_folder())
+
+    def ours(path, _):
+        understand_heard(listener.hear_file(path, VOCABULARY), VOCABULARY)
+
+    def peer(_, audio):
+        sr.Recognizer().recognize_faster_whisper(audio, folder)
+
+    def quickest_peer(_, audio):
+        sr.Recognizer().recognize_faster_whisper(audio, folder, init_options={"compute_type": "int8"}, beam_size=1)
+
+    ours(EXAMPLE_CLIP, None)
+    rows = []
+    for title, paths in sets.items():
+        times = [[_seconds(call, path) for call in (ours, peer, quickest_peer)] for path in paths]
+        own, *peers = map(median, zip(*times, strict=True))
+        length = median(len(read_audio(path)) for path in paths) / SAMPLE_RATE
+        slowest = max(row[0] for row in times)
+        ratios = (f"{seconds:.2f} s, {seconds / own:.1f}x" for seconds in peers)
+        rows.append([f"{title}, {length:.1f} s", f"{own:.2f} s (at most {slowest:.2f})", *ratios, "≤ 0.5 s, ≥ 2x"])
+    header = ["Clips", "robot-stack", "SpeechRecognition", "At its quickest", "Target"]
+    return section("Speed of hearing", METHOD, table(header, rows))
+
+
+def _seconds(call, path):
+    audio = sr.AudioData((read_audio(path).clip(-1, 1) * 32767).astype("<i2").tobytes(), SAMPLE_RATE, 2)
+    start = time.perf_counter()
+    call(path, audio)
+    return time.perf_counter() - start
