@@ -18,6 +18,7 @@ FRAGMENT_REACH = 0.04  # metres
 FLOOR_INSET = 0.012  # metres inside a vessel's outline, where a low pixel is its floor
 LEAST_GAPS = 0.002  # of an object's window: fewer are not worth a look
 STEP = 0.012  # metres of depth between neighbouring pixels of different surfaces
+MOST_PATCHES = 200  # the largest in the image; a room behind the table can leave thousands of specks
 VOTING_FOCAL = 240  # pixels: a finer image than this gives no better footprints
 HOLE = np.ones((5, 5), np.uint8), np.ones((11, 11), np.uint8)  # missing depth is filled up to these sizes
 
@@ -128,8 +129,12 @@ def _objects(
     `pitch` is the width of each pixel in metres, and `x` and `y` its place on the table.
     """
     windows: dict[int, Window] = {}
-    counts = cv2.calcHist([labels], [0], None, [top := int(labels.max()) + 1], [0, top]).ravel()
+    bins = int(labels.max()) + 1
+    counts = cv2.calcHist([labels], [0], None, [bins], [0, bins]).ravel()
     counts[0] = 0
+    if np.count_nonzero(counts) > MOST_PATCHES:
+        counts[np.argsort(-counts)[MOST_PATCHES:]] = 0
+        labels *= (counts > 0)[labels]
     for label in np.argsort(-counts)[: np.count_nonzero(counts)].tolist():
         mask = labels == label
         box = _window_of(mask)

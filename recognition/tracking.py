@@ -1,6 +1,6 @@
 """Keeping hold of one object from frame to frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,16 +12,18 @@ from recognition.relief import CEILING, Relief, Window, measure_relief
 
 POINTS = 200  # about this many stand for an object
 MARGIN = 0.025  # metres round the object that are looked at first
+HEADROOM = 0.08  # metres above the object, past which a finger or a tall neighbour is not looked at
 STILL = 0.015  # metres: a move this short needs no second look
 FARTHEST_MOVE = 0.08  # metres between two sightings
 HEIGHT_CHANGE = 0.015  # metres by which one object's measured height varies
 LEAST_COLOUR_SHARE = 0.35  # of the colours that an object keeps across a jump
-NEIGHBOUR_SHARE = 0.5  # of an object's points that, if they were there before, make it a neighbour
+SAME_SURFACE = 0.01  # metres of depth
+NEIGHBOUR_SHARE = 0.25  # of an object's points that, if they were there before, make it a neighbour
 
 
 @dataclass(frozen=True, eq=False)
 class _Sighting:
-    """The last frame in which the object was seen."""
+    """A frame, with the object's mask and some of its points."""
 
     rgb: np.ndarray
     depth: np.ndarray
@@ -29,7 +31,25 @@ class _Sighting:
     mask: np.ndarray
     plane: Plane
     points: np.ndarray
-    height: float
+
+    @property
+    def height(self) -> float:
+        return float(self.plane.height(self.points).max())
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self.mask[[0, -1]].any() or self.mask[:, [0, -1]].any())
+
+    def colours(self) -> np.ndarray:
+        counts = cv2.calcHist([self.rgb], [0, 1, 2], self.mask.view(np.uint8), [4] * 3, [0, 256] * 3)
+        return counts / counts.sum()
+
+    def gaps_behind(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How far behind each point the frame's surface is (NaN outside the frame), and whether it is the object's."""
+        pixels = np.rint(_projected(points, self.camera_matrix)).astype(int)
+        columns, rows = (clipped := pixels.clip(0, np.subtract(self.depth.shape[::-1], 1))).T
+        inside = (clipped == pixels).all(axis=1)
+        return np.where(inside, self.depth[rows, columns] - points[:, 2], np.nan), inside & self.mask[rows, columns]
 
 
 class Tracker:
@@ -56,6 +76,7 @@ class Tracker:
         self._colours: ColourTracker | None = None
         self._seen: _Sighting | None = None
         self._now_from_seen = np.eye(4)
+        self._height = 0.0
         if rgb is not None:
             self.update(rgb, depth, camera_matrix)
 
@@ -89,8 +110,8 @@ class Tracker:
                     self._now_from_seen = camera_motion @ self._now_from_seen
                 self._colours = None
                 mask = self._by_depth(rgb, depth, camera_matrix, self._seen)
-        if mask.any():
-            self._rgb, self._mask = rgb.copy() if self._seen is None else self._seen.rgb, mask.copy()
+        if self._seen is None and mask.any():
+            self._rgb, self._mask = rgb.copy(), mask.copy()
         return mask
 
     def _by_colour(self, rgb: np.ndarray) -> np.ndarray:
@@ -110,7 +131,7 @@ class Tracker:
         label = 1 + int(shares[1:].argmax())
         if shares[label] < 0.4 or not len(points := relief.points(label, POINTS)):
             return mask
-        return self._remember(rgb, depth, camera_matrix, relief.labels == label, plane, points)
+        return self._remember(_Sighting(rgb, depth, camera_matrix, relief.labels == label, plane, points))
 
     def _by_depth(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, seen: _Sighting) -> np.ndarray:
         expected_plane = seen.plane.moved(self._now_from_seen)
@@ -122,42 +143,39 @@ class Tracker:
         rows, columns = window = _window(expected, camera_matrix, depth.shape)
         if mask[window].size:
             shifted = camera_matrix - [[0, 0, columns.start], [0, 0, rows.start], [0, 0, 0]]
-            relief = measure_relief(depth[window], shifted, plane, min(seen.height + 0.08, CEILING))
+            relief = measure_relief(depth[window], shifted, plane, min(self._height + HEADROOM, CEILING))
             for move, label, points in _candidates(relief, plane, expected)[:1]:
                 if move < STILL and _is_whole(relief.windows[label], window, depth.shape):
                     mask[window] = relief.labels == label
-                    return self._remember(rgb, depth, camera_matrix, mask, plane, points)
+                    return self._remember(_Sighting(rgb, depth, camera_matrix, mask, plane, points))
 
         relief = measure_relief(depth, camera_matrix, plane)
         for move, label, points in _candidates(relief, plane, expected):
-            found = relief.labels == label
-            if move < STILL or (move < FARTHEST_MOVE and self._has_jumped(seen, rgb, found, plane, points)):
-                return self._remember(rgb, depth, camera_matrix, found, plane, points)
+            found = _Sighting(rgb, depth, camera_matrix, relief.labels == label, plane, points)
+            if move < STILL or (move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
+                return self._remember(found)
         return mask
 
-    def _has_jumped(self, seen: _Sighting, rgb: np.ndarray, mask: np.ndarray, plane: Plane, points: np.ndarray) -> bool:
-        """Whether an object in a new place is ours: as high, of the same colours, and not there before."""
-        rise = plane.height(points).max() - seen.plane.height(seen.points).max()
-        partly_seen = any(m[[0, -1]].any() or m[:, [0, -1]].any() for m in (mask, seen.mask))
-        if abs(rise) > HEIGHT_CHANGE + 0.1 * seen.height and not partly_seen:
-            return False
-        if np.minimum(_colours(rgb, mask), _colours(seen.rgb, seen.mask)).sum() < LEAST_COLOUR_SHARE:
-            return False
-        before = _transformed(np.linalg.inv(self._now_from_seen), points)
-        pixels = np.rint(_projected(before, seen.camera_matrix)).astype(int)
-        inside = ((pixels >= 0) & (pixels < seen.depth.shape[::-1])).all(axis=1)
-        columns, rows = pixels[inside].T
-        was_there = (abs(seen.depth[rows, columns] - before[inside, 2]) < STILL) & ~seen.mask[rows, columns]
-        return bool(np.count_nonzero(was_there) < NEIGHBOUR_SHARE * max(len(rows), 1))
-
-    def _remember(
-        self, rgb: np.ndarray, depth: np.ndarray, matrix: np.ndarray, mask: np.ndarray, plane: Plane, points: np.ndarray
-    ) -> np.ndarray:
-        height = max(float(plane.height(points).max()), self._seen.height if self._seen else 0)
+    def _remember(self, found: _Sighting) -> np.ndarray:
         # Copies, as camera drivers reuse their buffers.
-        self._seen = _Sighting(rgb.copy(), depth.copy(), matrix, mask.copy(), plane, points, height)
-        self._now_from_seen = np.eye(4)
-        return mask
+        self._seen = replace(found, rgb=found.rgb.copy(), depth=found.depth.copy(), mask=found.mask.copy())
+        self._rgb, self._mask, self._now_from_seen = self._seen.rgb, self._seen.mask, np.eye(4)
+        self._height = max(self._height, found.height)
+        return found.mask
+
+
+def _has_jumped(old: _Sighting, new: _Sighting, new_from_old: np.ndarray) -> bool:
+    """Whether an object in a new place is the old one: alike, not there before, and the old place is seen empty."""
+    if abs(new.height - old.height) > HEIGHT_CHANGE + 0.1 * old.height and not (old.is_cut or new.is_cut):
+        return False
+    if np.minimum(old.colours(), new.colours()).sum() < LEAST_COLOUR_SHARE:
+        return False
+    gaps, own = new.gaps_behind(_transformed(new_from_old, old.points))
+    if np.mean(own | (gaps > -SAME_SURFACE)) < 0.3:
+        return False
+    clear_of_table = new.points[new.plane.height(new.points) >= min(2.5 * SAME_SURFACE, 0.7 * new.height)]
+    gaps, own = old.gaps_behind(_transformed(np.linalg.inv(new_from_old), clear_of_table))
+    return bool(np.isnan(gaps).mean() < 0.7 and np.mean(~own & (abs(gaps) < SAME_SURFACE)) < NEIGHBOUR_SHARE)
 
 
 def _transformed(a_from_b: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -185,20 +203,17 @@ def _is_whole(inner: Window, window: Window, shape: tuple[int, ...]) -> bool:
 
 
 def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[tuple[float, int, np.ndarray]]:
-    """Each object's distance along the table from the expected points, its label and points; nearest first.
+    """Each object's move along the table from the expected points, its label and its points; the best match first.
 
-    The distance is the one within which three quarters of its points lie, so a part of the object is at none.
+    A move is the distance within which three quarters of its points lie, so a part of the object has made none.
     """
     ground = plane.table_from_camera[:2, :3].T
+    there = (expected @ ground).astype(np.float32)
     found = []
     for label in relief.windows:
         if len(points := relief.points(label, POINTS)):
-            here, there = (points @ ground).astype(np.float32), (expected @ ground).astype(np.float32)
-            distances, _ = cv2.batchDistance(here, there, cv2.CV_32F, K=1)
-            found.append((float(np.sort(distances.ravel())[len(points) * 3 // 4]), label, points))
-    return sorted(found, key=lambda candidate: candidate[0])
-
-
-def _colours(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    counts = cv2.calcHist([rgb], [0, 1, 2], mask.view(np.uint8), [4] * 3, [0, 256] * 3)
-    return counts / counts.sum()
+            here = (points @ ground).astype(np.float32)
+            apart = np.sqrt((here[:, :1] - there[:, 0]) ** 2 + (here[:, 1:] - there[:, 1]) ** 2)
+            move = float(np.sort(apart.min(axis=1))[len(points) * 3 // 4])
+            found.append((move + apart.min(axis=0).mean(), (move, label, points)))
+    return [candidate for _, candidate in sorted(found, key=lambda ranked: ranked[0])]

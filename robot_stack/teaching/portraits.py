@@ -14,9 +14,10 @@ from simulation.studio import Studio
 
 SIZE = (256, 256)
 FIELD_DEG = 35.0
-ELEVATION_DEG = (5, 65)  # people photograph from the side, and the robot looks from above
+ELEVATION_DEG = (5, 72)  # people photograph from the side, and the robot looks from above
 FILLS = (0.65, 0.95)  # of the picture, by the object's bounding sphere
-ON_CLUTTER = 0.6  # of the pictures; the others show the bare table
+BLURS = (0.5, 0.6, 0.8, 1.3)  # pixels: a lens leaves no jagged edge, and a far object little detail
+ON_CLUTTER = 0.5  # of the pictures; the others show the bare table
 
 
 def portraits(shapes: Sequence[Shape], count: int, seed: int = 0) -> list[ObjectView]:
@@ -41,5 +42,5 @@ def _portrait(studio: Studio, shape: Shape, world_from_object: np.ndarray, rng: 
     studio.table = None if rng.random() < ON_CLUTTER else random_table(rng)
     view = studio.render(camera_from_world, camera_matrix, SIZE, random_light(rng))
     rgb = view.rgb if studio.table else np.where(view.mask[..., None], view.rgb, generated_clutter(rng, SIZE))
-    softened = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 0.8))  # a lens leaves no jagged edge to be learned
+    softened = cv2.GaussianBlur(rgb, (0, 0), rng.choice(BLURS))
     return ObjectView(softened, view.mask, view.depth * view.mask, camera_matrix, camera_from_world @ world_from_object)

@@ -27,17 +27,16 @@ from simulation.generators import generate
 from simulation.shape import Shape
 
 MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
-CLASS_SPREAD, SPECIFIC_SPREAD = 0.15, 0.03  # how much a mesh's size is varied
+# How much a mesh's size, height and thickness are varied; a user's few meshes have to stand for more.
+BUILTIN_SPREAD, CLASS_SPREAD, SPECIFIC_SPREAD = (0.15, 0.09, 0.03), (0.15, 0.2, 0.06), (0.05, 0.02, 0.02)
 
 # A user's lesson is sized to take about twenty seconds.
-MEMBERS, NEGATIVES, OTHERS = 60, 140, 24  # shapes on tables: of the class, generated, and of other taught objects
-MEMBER_VIEWS, NEGATIVE_VIEWS = 7, 4  # of each table
+MEMBERS, NEGATIVES, OTHERS = 48, 140, 24  # shapes on tables: of the class, generated, and of other taught objects
+MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
 PORTRAITS = 60
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
-TAUGHT_MARGIN = -0.2  # a few meshes leave new members of their class close to the SVM's boundary
 
 BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 420, 4, 150  # shapes and portraits of each kind
-BUILTIN_MARGIN = 0.15
 BUILTIN_PHOTO_BYTES = 900_000
 
 
@@ -67,6 +66,7 @@ def teach_from_shapes(
         method = method or (built_in.method if built_in else None)
     pictures = portraits(shown, PORTRAITS)
     estimates: list[Estimate] = []
+    notes: list[str] = []
 
     def fit_photos(method: str) -> ClassModel:
         unlike = [generate(each, seed) for seed, each in enumerate(MIX * 5) if each not in (kind, kind_of)]
@@ -74,8 +74,12 @@ def teach_from_shapes(
         return train_class(_photos(pictures, len(shown)), method=method, specific=specific, others=_photos(negatives))
 
     def fit_segments(method: str) -> SegmentModel:
-        members, negatives = _examples(shapes, others, kind, method, SPECIFIC_SPREAD if specific else CLASS_SPREAD)
-        machine, estimate = train_segments(members, negatives, TAUGHT_MARGIN)
+        variety = SPECIFIC_SPREAD if specific else CLASS_SPREAD
+        members, negatives, alike = _examples(shapes, others, kind, method, variety)
+        notes.extend(
+            f"These have the form of a {each}, so on a table any {each} may be taken for one." for each in alike
+        )
+        machine, estimate = train_segments(members, negatives)
         estimates.append(estimate)
         earlier = built_in.machines if kind and built_in and built_in.method == method else ()
         return SegmentModel(method, (*earlier, machine))
@@ -84,15 +88,16 @@ def teach_from_shapes(
     lesson = train_from_views(
         views, fit_segments, specific=specific, method=method, categoriser=categoriser, fit_photos=fit_photos
     )
-    return lesson._replace(recogniser=replace(lesson.recogniser, estimate=estimates[0])) if estimates else lesson
+    recogniser = replace(lesson.recogniser, estimate=estimates[0]) if estimates else lesson.recogniser
+    return Lesson(recogniser, lesson.regions, lesson.notes if specific else (*lesson.notes, *notes))
 
 
 def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
     """Train on generated objects alone; it takes a few minutes."""
     rng = np.random.default_rng(0)
     names = np.repeat(MIX, BUILTIN_SHAPES)
-    shapes = [varied(generate(str(name), seed), CLASS_SPREAD, rng) for seed, name in enumerate(names)]
-    samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS)
+    shapes = [varied(generate(str(name), seed), BUILTIN_SPREAD, rng) for seed, name in enumerate(names)]
+    samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS, Conditions())
     return {kind: _builtin(kind, names[samples.shapes] == kind, samples) for kind in kinds}
 
 
@@ -108,7 +113,7 @@ def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
 
     def fit_segments(method: str) -> SegmentModel:
         examples = samples.examples(method)
-        machine, estimate = train_segments(examples.where(is_member), examples.where(~is_member), BUILTIN_MARGIN)
+        machine, estimate = train_segments(examples.where(is_member), examples.where(~is_member))
         estimates.append(estimate)
         return SegmentModel(method, (machine,))
 
@@ -128,9 +133,9 @@ def _photos(views: Sequence[ObjectView], objects: int | None = None) -> list[Pho
 
 
 def _examples(
-    shapes: Sequence[Shape], others: Sequence[Shape], kind: str | None, method: str, variety: float
-) -> tuple[Examples, Examples]:
-    """Table segments of the members, and of what they must be told from."""
+    shapes: Sequence[Shape], others: Sequence[Shape], kind: str | None, method: str, variety: tuple[float, float, float]
+) -> tuple[Examples, Examples, list[str]]:
+    """Table segments of the members, and of what they must be told from; and the kinds that they cannot be."""
     rng = np.random.default_rng(0)
     shapes = spread(shapes, 2 * MEMBERS)
     originals = np.arange(max(MEMBERS, len(shapes))) % len(shapes)
@@ -139,8 +144,10 @@ def _examples(
     if len(shapes) > 1:  # copies of one mesh are held out together
         members = members._replace(objects=originals[members.objects])
 
-    names = [MIX[seed % len(MIX)] for seed in range(NEGATIVES)]
-    generated = [generate(name, seed) for seed, name in enumerate(names) if name != kind]
-    negatives = sample_segments([*generated, *spread(others, OTHERS)], NEGATIVE_VIEWS, [method], QUICK).examples(method)
-    is_lookalike = np.isin(negatives.objects, lookalikes(members, negatives)) & (negatives.objects < len(generated))
-    return members, negatives.where(~is_lookalike)
+    names = [name for name in MIX * (NEGATIVES // len(MIX)) if name != kind]
+    unlike = [*(generate(name, seed) for seed, name in enumerate(names)), *spread(others, OTHERS)]
+    negatives = sample_segments(unlike, NEGATIVE_VIEWS, [method], QUICK).examples(method)
+    doubtful = lookalikes(members, negatives.where(negatives.objects < len(names)), np.array(names), "odd")
+    negatives = negatives.where(~np.isin(negatives.objects, doubtful))
+    told_from = {names[index] for index in negatives.objects if index < len(names)}
+    return members, negatives, sorted(set(names) - told_from)

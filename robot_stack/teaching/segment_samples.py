@@ -46,16 +46,14 @@ class _Table:
     seed: int
 
 
-def varied(shape: Shape, spread: float, rng: np.random.Generator) -> Shape:
-    """Another of the same kind: up to `spread` larger or smaller, taller or lower, and a little askew."""
-    size, height, depth = 1 + spread * rng.uniform(-1, 1, 3) * [1, 0.6, 0.2]
+def varied(shape: Shape, spreads: tuple[float, float, float], rng: np.random.Generator) -> Shape:
+    """Another of the same kind, a little askew. `spreads` are the most that its size, height and thickness change."""
+    size, height, depth = 1 + rng.uniform(-1, 1, 3) * spreads
     tilt = Rotation.from_rotvec(np.radians(TILT_DEG) * rng.uniform(-1, 1, 3)).as_matrix()
     return replace(shape, vertices=(shape.vertices * size * [depth, 1, height]) @ tilt.T, parts=())
 
 
-def sample_segments(
-    shapes: Sequence[Shape], views: int, methods: Sequence[str], conditions: Conditions = Conditions()
-) -> Samples:
+def sample_segments(shapes: Sequence[Shape], views: int, methods: Sequence[str], conditions: Conditions) -> Samples:
     """Deal the shapes out to tables, and take `views` frames of each table."""
     order = np.random.default_rng(0).permutation(len(shapes))
     dealt = np.array_split(order, -(-len(shapes) // TABLE_SIZE))

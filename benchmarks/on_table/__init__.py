@@ -1,0 +1,1 @@
+"""Support for the benchmarks of recognition on a table."""
