@@ -17,6 +17,7 @@ from recognition.regions import Photo, as_photo, locate
 
 MAX_PICTURES = 2000  # photos, and as many negatives; the kernel matrix grows with their square
 WINDOW_BYTES = 4_000_000  # without a stated limit; more landmarks only slow the search
+FEW_PHOTOS = 3
 POOR_ERROR = 0.05
 POOR_SEARCH_MISSES = 0.2
 
@@ -87,6 +88,8 @@ def train_best(
     else:
         reason = f"Using {method} features."
     model = lesson.finish(whole)
+    if len(photos) < FEW_PHOTOS:
+        reason += " So few photos cannot show how well new views will do: add some from other sides."
     poor = model.estimate.error > POOR_ERROR or model.window.estimate.miss_rate > POOR_SEARCH_MISSES
     if poor and not learned.available():
         reason += f" The estimate is poor; the extra `learned` does far better in real rooms: {learned.INSTALL}"

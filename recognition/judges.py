@@ -10,18 +10,21 @@ from numpy.typing import NDArray
 from recognition import kpca_svm
 from recognition.class_model import METHODS, PRESETS, Estimate, Judge
 from recognition.crops import LEARNED, Crop, feature_rows
-from recognition.negatives import Negatives, recoloured, spread, surroundings
+from recognition.impostors import recoloured, reshaped
+from recognition.negatives import Negatives, spread, surroundings
 from recognition.regions import Photo
 
 PAPER_COMPONENTS = 20  # from each side, for each orientation map
 RICH = ("texture", "outline", "shading", "parts")
 GAMMA = 1.5
 MIRRORED_UP_TO = 300  # photos; more hold enough variety as they are
-RECOLOURED = 24
-ENOUGH_NEGATIVES = 20  # given by the user, to set the threshold from alone
+IMPOSTORS = 24  # of each kind
 # Supplied negatives are easier than the world's. So the threshold lies at least this far along the way from the
 # negatives' median margin to the positives'.
 UNSEEN_WORLD = {"classical": 0.68, "learned": 0.47}
+# The SVM puts its training positives at margin 1 or more. Photos that are all alike, or a negative that holds the
+# object after all, would push the threshold up towards that, where no new view reaches.
+STRICTEST = 0.4
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ def train_whole(
     for photo in negatives.given:
         examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
 
-    trusted = len(negatives.given) >= ENOUGH_NEGATIVES
+    trusted = negatives.are_enough
     if not plain or len(negatives.given) < 2:
         for photo in negatives.other_objects:
             examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
@@ -108,7 +111,7 @@ def train_whole(
     judge, held_out = fit_judge(examples, recipe, max_bytes)
     if plain:
         return with_threshold(judge, examples, held_out, 0.0)
-    floor = -np.inf if trusted else part_way(examples, held_out, UNSEEN_WORLD[recipe.family])
+    floor = -np.inf if trusted else min(part_way(examples, held_out, UNSEEN_WORLD[recipe.family]), STRICTEST)
     return with_threshold(judge, examples, held_out, max(judge.machine.threshold, floor))
 
 
@@ -120,7 +123,7 @@ def add_supplied(
     rng: np.random.Generator,
     counted: bool,
 ) -> None:
-    """Add the negatives that need no one's help: clutter, the photos' surroundings, and the object recoloured."""
+    """Add the negatives that need no one's help: clutter, the photos' surroundings, and impostors."""
     for crop in negatives.clutter():
         examples.add(crop, False, counted=counted)
     if recipe.method == "learned":  # to edges alone, a drawn solid and a real one are the same
@@ -129,8 +132,9 @@ def add_supplied(
     for index, crop in surroundings(photos, rng):
         examples.add(crop, False, group_of(photos[index]), counted)
     if recipe.specific:
-        for photo in spread(list(photos) * RECOLOURED, RECOLOURED):
+        for photo in spread(list(photos) * IMPOSTORS, IMPOSTORS):
             examples.add(recoloured(photo.region, rng), False, counted=counted)
+            examples.add(reshaped(photo, rng), False, counted=counted)
 
 
 def fit_judge(examples: Examples, recipe: Recipe, max_bytes: int | None) -> tuple[Judge, NDArray]:

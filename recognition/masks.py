@@ -5,12 +5,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from recognition.boxes import cut, grown
+from recognition.detection import box_of
 from recognition.intensity import shrunk
 
 SURROUND = 0.25  # of the box's size on each side, from which the background's colours are taken
 CUT_SIDE = 80  # px at which GrabCut runs; its time grows with the pixels
 ITERATIONS = 2
-SMALLEST = 0.25  # of the first guess; a cut that keeps less has lost the object to look-alike surroundings
+CLEAR_EDGE = 30  # grey levels
+CRISP = 0.85  # of an outline
+CORE = 0.75  # of the first guess's greatest depth, from which a pixel is surely the object
+SMALLEST = 0.12  # of the first guess; a cut that keeps less has lost the object to look-alike surroundings
 
 
 def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> NDArray:
@@ -27,9 +31,11 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
     if belief is None:
         belief = _belief_from_box(box, window, small.shape)
     belief = cv2.resize(belief.astype(np.float32), small.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    kinds = np.array([cv2.GC_BGD, cv2.GC_PR_BGD, cv2.GC_PR_FGD, cv2.GC_FGD], np.uint8)
-    inside = _grab_cut(small, kinds[np.digitize(belief, [0.2, 0.5, 0.85])])
     guess = belief >= min(0.5, belief.max())
+    depth = cv2.distanceTransform(np.pad(guess, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    sure = [(belief >= 0.75) & (depth >= CORE * depth.max()), guess, belief >= 0.2]
+    labels = np.select(sure, [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD)
+    inside = _grab_cut(small, labels.astype(np.uint8))
     if inside.sum() < SMALLEST * guess.sum():
         inside = guess
 
@@ -42,13 +48,23 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
     return mask
 
 
+def crispness(rgb: NDArray, mask: NDArray) -> float:
+    """The share of a mask's outline that runs along a change of colour. Above CRISP, the mask can be trusted."""
+    window = grown(box_of(mask), SURROUND, rgb.shape)
+    small = np.ascontiguousarray(shrunk(cut(rgb, window), CUT_SIDE))
+    inside = cv2.resize(cut(mask, window).astype(np.uint8), small.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    outline = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))) > 0
+    change = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((5, 5))).max(axis=2)
+    return float((change[outline] > CLEAR_EDGE).sum() / max(outline.sum(), 1))
+
+
 def _belief_from_box(box: ArrayLike, window: tuple[int, ...], shape: tuple[int, ...]) -> NDArray:
     """Sure of the box's very middle and of what lies well outside it; its corners are more likely background."""
     x, y, width, height = np.asarray(box, float)
     across = np.abs(window[0] + (np.arange(shape[1]) + 0.5) * window[2] / shape[1] - x - width / 2) / max(width / 2, 1)
     down = np.abs(window[1] + (np.arange(shape[0]) + 0.5) * window[3] / shape[0] - y - height / 2) / max(height / 2, 1)
     radius = (across[None] ** 4 + down[:, None] ** 4) ** 0.25
-    return np.interp(radius, [0.15, 0.2, 0.9, 1.25, 1.3], [1, 0.8, 0.5, 0.25, 0])
+    return np.interp(radius, [0, 0.9, 1.25, 1.3], [1, 0.5, 0.25, 0])
 
 
 def _grab_cut(rgb: NDArray, labels: NDArray) -> NDArray:

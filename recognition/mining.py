@@ -10,7 +10,7 @@ from recognition.boxes import areas, intersections, overlaps
 from recognition.class_model import Judge
 from recognition.collage import Practice
 from recognition.crops import Crop
-from recognition.judges import Examples, Recipe, add_supplied, fit_judge, group_of, part_way, with_threshold
+from recognition.judges import STRICTEST, Examples, Recipe, add_supplied, fit_judge, group_of, part_way, with_threshold
 from recognition.learned.heat import Heat
 from recognition.negatives import Negatives, spread
 from recognition.regions import Photo
@@ -22,7 +22,9 @@ DECOYS = 5
 WRONG = 0.3  # IoU with the object, below which a candidate is a mistake
 RIGHT = 0.6  # and above which it is an example
 JITTER = 0.05  # of a box's size; candidates are never exact
-HARD_QUANTILE = 0.99  # of the mistakes' held-out margins, that the threshold must pass
+HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold must pass
+# Without real negatives, rooms hold edges more like the object's than any that practice offered.
+UNPRACTISED = 0.35
 
 
 class Effort(NamedTuple):
@@ -34,7 +36,7 @@ class Effort(NamedTuple):
     strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
 
 
-EFFORTS = {"classical": Effort(8, 16, 8, 0.75), "learned": Effort(4, 2, 2, 0.67)}
+EFFORTS = {"classical": Effort(8, 16, 8, 0.8), "learned": Effort(4, 2, 2, 0.73)}
 
 
 def train_search(
@@ -62,7 +64,9 @@ def train_search(
     judge, held_out = fit_judge(examples, recipe, max_bytes)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
     threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
-    return proposer, with_threshold(judge, examples, held_out, threshold)
+    if recipe.family == "classical" and not negatives.are_enough:
+        threshold = max(threshold, UNPRACTISED)
+    return proposer, with_threshold(judge, examples, held_out, min(threshold, STRICTEST))
 
 
 def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:

@@ -15,6 +15,7 @@ from recognition.crops import LEARNED, Crop, feature_rows
 from recognition.regions import Photo
 from recognition.solids import turned_solid
 
+ENOUGH = 20
 SOLIDS = 30
 TOO_ALIKE = 0.45  # of the way from clutter's likeness to the object's own
 CLASS_LIKENESS = 1.1  # out of 2: that of one class's members, which a few similar photos would overstate
@@ -23,7 +24,6 @@ SURROUNDINGS = 30  # crops from around the object, in all
 MAX_OTHERS = 150  # photos of the library's other objects
 STOCK_SHARE = 0.6
 CLEAR = 0.1  # share of a crop that may overlap the object's box
-COLOURFUL = 60  # saturation out of 255, from which turning the hue makes another object
 
 Item = TypeVar("Item")
 
@@ -41,6 +41,11 @@ class Negatives:
     given: Sequence[Photo] = ()
     others: Sequence[Photo] = ()
     stock_photos: bool = True
+
+    @property
+    def are_enough(self) -> bool:
+        """Whether the given ones can set a threshold alone."""
+        return len(self.given) >= ENOUGH
 
     @property
     def other_objects(self) -> list[Photo]:
@@ -74,18 +79,6 @@ def surroundings(photos: Sequence[Photo], rng: np.random.Generator) -> list[tupl
         clear = np.flatnonzero(intersections(boxes, photo.bounds)[:, 0] <= CLEAR * areas(boxes))
         crops += [(int(index), Crop(cut(photo.rgb, boxes[choice]))) for choice in clear[:1]]
     return crops
-
-
-def recoloured(crop: Crop, rng: np.random.Generator) -> Crop:
-    """The same shape in another colour, which is not the same object."""
-    hsv = cv2.cvtColor(crop.rgb, cv2.COLOR_RGB2HSV_FULL)
-    middle = cv2.resize(hsv, (9, 9), interpolation=cv2.INTER_NEAREST)[3:6, 3:6]
-    if np.median(middle[..., 1]) >= COLOURFUL:
-        hsv[..., 0] += np.uint8(rng.integers(30, 226))  # wraps round
-    else:
-        hsv[..., 0], hsv[..., 1] = rng.integers(256), rng.integers(130, 230)
-        hsv[..., 2] = np.maximum(hsv[..., 2], 110)
-    return Crop(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL))
 
 
 def spread(items: Sequence[Item], count: int) -> list[Item]:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from recognition.crops import Crop
 from recognition.detection import Box, box_of
 from recognition.foreground import object_mask
-from recognition.masks import mask_in_box
+from recognition.masks import CRISP, crispness, mask_in_box
 
 CLOSE_UP = 0.4  # of the picture; an object whose box fills less has surroundings worth learning from
+CRISPER = 0.3  # the gain for which a closer cut replaces the first; a small object's first takes in its table
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,13 @@ class Photo:
         """The object's mask: as given, else cut from its box, else found in the picture."""
         if self.mask is not None:
             return self.mask.astype(bool)
-        return object_mask(self.rgb) if self.box is None else mask_in_box(self.rgb, self.box)
+        if self.box is not None:
+            return mask_in_box(self.rgb, self.box)
+        rough = object_mask(self.rgb)
+        if rough.mean() > CLOSE_UP or (first := crispness(self.rgb, rough)) > CRISP:
+            return rough
+        closer = mask_in_box(self.rgb, box_of(rough))
+        return closer if crispness(self.rgb, closer) > first + CRISPER else rough
 
     @cached_property
     def bounds(self) -> Box:

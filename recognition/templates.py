@@ -27,6 +27,7 @@ CANDIDATES = 16
 SAME_CANDIDATE = 0.55  # IoU; boxes that differ more are both kept, and the rich features choose between them
 PER_LEVEL = 24  # windows of each scale that go on to be ranked
 BACKGROUND_WINDOWS = 4000
+SIZE_BONUS = 0.2  # for each doubling of the side: small windows are many, and some score well by chance
 SHRINKAGE = 0.5
 
 
@@ -71,7 +72,7 @@ class Templates:
                 size = CELLS * cell / (1 + 2 * MARGIN)
                 corners = (np.column_stack([column, row]) - OVERHANG) * cell + MARGIN * size
                 boxes.append(np.column_stack([corners, np.tile(size, (len(best), 1))]))
-                scores.append(response[row, column])
+                scores.append(response[row, column] + SIZE_BONUS * np.log2(cell.prod()) / 2)
         found = np.concatenate(boxes)
         return found[strongest(found, np.concatenate(scores), CANDIDATES, SAME_CANDIDATE)]
 

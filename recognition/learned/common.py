@@ -13,7 +13,7 @@ from recognition.regions import Photo, locate
 SHRINKAGE = 5.0  # strong, so that the few photos cannot be learned by heart
 ROUNDS = 2
 LEVEL = 0.5  # of the way from a photo's cold patches to its hottest
-HELD = 0.8  # of the hot area must lie in the outline found by colour, for that to be trusted
+HELD = 0.6  # of the hot area must lie in the outline found by colour, for that to be trusted
 FILLED = 0.5  # and this much of that outline must be hot
 
 
