@@ -65,13 +65,12 @@ def teach(
     from robot_stack.reports.objects import write_teaching_page
     from robot_stack.teaching.course import Course
     from robot_stack.teaching.each import confusions, courses_in
-    from robot_stack.teaching.materials import read_meshes, read_photos
+    from robot_stack.teaching.materials import read_materials
 
     library, output, scale = Library(), Output(as_json), scale_of(mesh_units, mesh_scale)
     with output.progress("Reading the files"):
         goal_pose = _goal_pose(goal) if goal else None
-        materials = read_photos(photos or ()) + read_photos(negatives or (), "negative")
-        materials += read_meshes(meshes or (), scale, mesh_up)
+        materials = read_materials(photos or (), negatives or (), meshes or (), scale, mesh_up)
         settings = {"method": method, "preset": preset, "features": features}
         course = Course(name or "", materials, specific, kind_of, alias or (), goal_pose, settings, replace)
         courses = courses_in(each, course, scale, mesh_up) if each else [course]

@@ -83,14 +83,14 @@ def _check_size(path: Path, longest_side: float, scale: float) -> None:
     if MIN_SIZE <= longest_side * scale <= MAX_SIZE:
         return
     fitting = [
-        f"If the file is in {unit}, it is {longest_side * metres:.3g} m: give --mesh-units {unit} "
+        f"If the file is in {unit}, it is {longest_side * metres:.3g} m: use --mesh-units {unit} "
         f"(in a scene file, scale: {metres:g})."
         for unit, metres in UNITS.items()
         if MIN_SIZE <= longest_side * metres <= MAX_SIZE
     ]
     advice = " ".join(fitting) or "Give --mesh-scale (in a scene file, scale) in metres per unit."
     raise InputError(
-        f"{path} would be {longest_side * scale:.3g} m long, and an object must be {MIN_SIZE:g} "
+        f"{path} would be {longest_side * scale:.3g} m long at scale {scale:g}, and an object must be {MIN_SIZE:g} "
         f"to {MAX_SIZE:g} m. {advice}"
     )
 

@@ -81,7 +81,7 @@ class Entry:
         fields = {"format": FORMAT} | vars(self)
         fields["parts"] = {role: path.name for role, path in sorted(self.parts.items())}
         fields["sources"] = [{"role": role, "file": path.name, "origin": origin} for role, path, origin in self.sources]
-        return json.dumps(fields, indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
+        return json.dumps(fields, indent=2, ensure_ascii=False, default=float).encode(errors="replace") + b"\n"
 
     @classmethod
     def from_json(cls, content: bytes, folder: Path) -> "Entry":

@@ -137,8 +137,8 @@ class Library:
         if camera_matrix is not None:
             camera_matrix = checks.checked_camera_matrix(camera_matrix)
         asked = None if names is None else self._resolved(names)
-        finder, readable = self._finder_for(asked or ())
-        wanted = sorted(readable) if asked is None else asked
+        finder, usable = self._finder_for(asked or ())
+        wanted = sorted(usable) if asked is None else asked
         return finder.whole(rgb, wanted) if whole else finder.find(rgb, wanted, depth, camera_matrix)
 
     def finder(self, names: Iterable[str] | None = None) -> Finder:
@@ -235,9 +235,9 @@ class Library:
         """
         from robot_stack.teaching.course import Course
         from robot_stack.teaching.lessons import teach
-        from robot_stack.teaching.materials import read_meshes, read_photos
+        from robot_stack.teaching.materials import read_materials
 
-        materials = read_photos(photos) + read_photos(negatives, "negative") + read_meshes(meshes, mesh_scale, mesh_up)
+        materials = read_materials(photos, negatives, meshes, mesh_scale, mesh_up)
         aliases = [aliases] if isinstance(aliases, str) else list(aliases)
         settings = {"method": method, "preset": preset, "features": features}
         return teach(self, Course(name, materials, specific, kind_of, aliases, goal, settings, replace), jobs=jobs)
@@ -272,18 +272,27 @@ class Library:
         return list(dict.fromkeys(self.entry(name).name for name in ([names] if isinstance(names, str) else names)))
 
     def _finder_for(self, needed: Iterable[str]) -> tuple[Finder, frozenset[str]]:
+        """The finder, and the names that it has. An object that cannot be used is an error only if it is needed."""
         from recognition.finder import Finder
 
-        recognisers = {name: self.recogniser(name) for name in needed if not self._finds(name)}
+        recognisers = {name: self._usable(name) for name in needed if not self._finds(name)}
         if self._finder is None or recognisers:
             self._warn_of_problems()
             for name in self.names:
                 try:
-                    recognisers[name] = self.recogniser(name)
-                except InputError as error:
+                    recognisers[name] = self._usable(name)
+                except ValueError as error:
                     log.warning("Left out: %s", error)
             self._finder = Finder(recognisers), frozenset(recognisers)
         return self._finder
+
+    def _usable(self, name: str) -> Recogniser:
+        from recognition import learned
+
+        recogniser = self.recogniser(name)
+        if recogniser.method == "learned":
+            learned.require(f'"{name}" was taught with learned features, so it')
+        return recogniser
 
     def _finds(self, name: str) -> bool:
         return self._finder is not None and name in self._finder[1]

@@ -1,6 +1,6 @@
 """Puts trained models and pictures into an object's entry."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from robot_stack.library.arrays import packed
@@ -32,10 +32,6 @@ def with_parts(
             parts[part] = edit.stage(part, ".jpg", picture)
     # Of the two recognisers, the entry describes the one from photos.
     if described := (photo_recogniser if "photo_recogniser" in parts else recogniser):
-        estimate = described.estimate and {
-            "miss_rate": float(described.estimate.miss_rate),
-            "false_positive_rate": float(described.estimate.false_positive_rate),
-            "basis": described.estimate.basis,
-        }
+        estimate = asdict(described.estimate) if described.estimate else None
         entry = replace(entry, category=int(described.category), method=described.method, estimate=estimate)
     return replace(entry, parts=parts)

@@ -74,12 +74,13 @@ class Store:
     def naming(self) -> Iterator[None]:
         """Held from checking that a name or alias is free until it is saved."""
         with self._lock("names"):
+            for leftover in self.folder.glob(f".*-*{PARTIAL}"):  # of a command that was killed while it held this
+                shutil.rmtree(leftover, ignore_errors=True)
             yield
 
     def remove(self, subfolder: str) -> None:
-        with self._lock(subfolder):
+        with self._lock(subfolder, waiting="Waiting for another command that is changing it."), self.naming():
             aside = self.folder / f".{subfolder}{PARTIAL}"
-            shutil.rmtree(aside, ignore_errors=True)
             (self.folder / subfolder).rename(aside)
             if aside.is_symlink():
                 aside.unlink()

@@ -2,16 +2,10 @@
 
 from typing import Any
 
+from recognition.routing import CATEGORIES
 from robot_stack.library.entry import PICTURES
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
-
-CATEGORIES = {
-    1: "plain",
-    2: "textures differ",
-    3: "one texture, wide histogram",
-    4: "one texture, narrow histogram",
-}
 
 
 def summary_fields(library: Library, name: str) -> dict[str, Any]:

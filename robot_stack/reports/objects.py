@@ -1,18 +1,15 @@
 """Pages that show objects of the library, and what was learned from each photo."""
 
-import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
-from PIL import Image
 
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
 from robot_stack.library.store import read_stored
 from robot_stack.library.summary import summary_facts, summary_fields
 from robot_stack.reports import page
+from robot_stack.teaching.materials import decoded_photo
 
 if TYPE_CHECKING:
     from recognition.confusion import Confusion
@@ -51,7 +48,7 @@ def _object_blocks(library: Library, name: str) -> Iterator[page.Block]:
     yield page.facts({label: text for label, text in facts.items() if label != "Pictures"})
     for part, (role, caption) in CAPTIONS.items():
         if part in entry.parts:
-            sheet = np.asarray(Image.open(io.BytesIO(read_stored(entry.parts[part])), formats=["JPEG"]))
+            sheet = decoded_photo(read_stored(entry.parts[part]), max_side=2**16)
             for top in range(0, len(sheet), MAX_PICTURE_HEIGHT):
                 yield page.picture(sheet[top : top + MAX_PICTURE_HEIGHT], caption)
             files = (f"{number}: {source.origin}" for number, source in enumerate(entry.taught_from(role), 1))

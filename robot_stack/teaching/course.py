@@ -69,6 +69,8 @@ def _starting_entry(catalogue: Catalogue, course: Course) -> Entry:
         raise problem
     if folder in catalogue.entries and not course.replace:
         earlier = catalogue.own.get(folder) or Entry(catalogue.entries[folder].name, builtin=True)
+        if course.is_empty and not (earlier.sources or earlier.parts):
+            raise InputError(f'"{earlier.name}" is built in. To add to it, give --photos, --meshes, --goal or --alias.')
         if course.specific and not earlier.specific:
             raise InputError(
                 f'"{earlier.name}" is a class. Give the specific object a name of its own, with '

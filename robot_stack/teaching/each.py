@@ -13,7 +13,7 @@ from robot_stack.library.library import Library
 from robot_stack.library.names import name_key
 from robot_stack.library.store import read_stored
 from robot_stack.teaching.course import Course
-from robot_stack.teaching.materials import KEPT_SIDE, decoded_photo, read_meshes, read_photos
+from robot_stack.teaching.materials import KEPT_SIDE, decoded_photo, read_meshes, read_photos, with_negatives
 
 if TYPE_CHECKING:
     from recognition.confusion import Confusion
@@ -41,7 +41,7 @@ def courses_in(folder: Path, shared: Course, mesh_scale: float, mesh_up: str | N
             materials = read_meshes(subfolder, mesh_scale, mesh_up)
         else:
             try:
-                materials = [*read_photos(subfolder), *shared.materials]
+                materials = with_negatives(read_photos(subfolder), shared.materials)
             except InputError as error:
                 log.warning("Skipped: %s", error)
                 continue

@@ -6,7 +6,7 @@ Training reads this form and never the user's own files, so retraining later sta
 import io
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -18,27 +18,44 @@ from robot_stack.files.meshes import Mesh, mesh_files, read_mesh
 from robot_stack.files.pictures import picture_files, read_picture
 from robot_stack.library.arrays import packed
 from robot_stack.library.checks import checked_rgb
+from robot_stack.library.entry import DamagedObjectError
 
 log = logging.getLogger(__name__)
 
 KEPT_SIDE = {"photo": 1280, "negative": 640}  # pixels; a camera never sees an object larger
 MIN_SIDE = 16  # pixels
-MAX_SOURCES = {"photo": 500, "negative": 1000, "mesh": 500}  # for one object
+MAX_SOURCES = {"photo": 1000, "negative": 2000, "mesh": 500}  # for one object
 
 Pictures: TypeAlias = str | os.PathLike[str] | np.ndarray | Iterable[str | os.PathLike[str] | np.ndarray]
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class Material(NamedTuple):
-    """A photo, negative or mesh, with the name of the file that it came from."""
+    """A photo, negative or mesh, and where it came from: `origin` is kept, and the whole path `file` is not."""
 
     role: str
     origin: str
     content: bytes
+    file: Path | None = None
 
     @property
     def suffix(self) -> str:
         return ".npz" if self.role == "mesh" else ".jpg"
+
+
+def read_materials(
+    photos: Pictures, negatives: Pictures, meshes: Paths, scale: float, up: str | None
+) -> list[Material]:
+    return with_negatives(read_photos(photos), read_photos(negatives, "negative")) + read_meshes(meshes, scale, up)
+
+
+def with_negatives(photos: list[Material], negatives: Sequence[Material]) -> list[Material]:
+    """Both, less any negative that is one of the photos, as happens when one folder holds the other."""
+    shown = {photo.file for photo in photos if photo.file}
+    kept = [negative for negative in negatives if negative.file not in shown]
+    if len(kept) < len(negatives):
+        log.warning("Skipped %d negatives that are photos of the object itself.", len(negatives) - len(kept))
+    return photos + kept
 
 
 def read_photos(pictures: Pictures, role: str = "photo") -> list[Material]:
@@ -46,9 +63,10 @@ def read_photos(pictures: Pictures, role: str = "photo") -> list[Material]:
 
     A folder's unreadable files are named and left out; one that was asked for by name is an error.
     """
-    is_one = isinstance(pictures, str | os.PathLike) or (isinstance(pictures, np.ndarray) and pictures.ndim < 4)
+    if isinstance(pictures, str | os.PathLike) or (isinstance(pictures, np.ndarray) and pictures.ndim < 4):
+        pictures = [pictures]
     materials = []
-    for number, item in enumerate([pictures] if is_one else pictures, 1):  # type: ignore[arg-type]
+    for number, item in enumerate(pictures, 1):
         if isinstance(item, str | os.PathLike):
             materials += _photos_at(Path(item), role)
         else:
@@ -78,9 +96,14 @@ def as_jpeg(rgb: np.ndarray, quality: int = 95) -> bytes:
 
 
 def decoded_photo(content: bytes, max_side: int = KEPT_SIDE["photo"]) -> np.ndarray:
-    with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
-        image.thumbnail((max_side, max_side), reducing_gap=1.0)
-        return np.array(image.convert("RGB"))
+    try:
+        with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
+            image.thumbnail((max_side, max_side), reducing_gap=1.0)
+            return np.array(image.convert("RGB"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise DamagedObjectError(
+            "A kept picture is not a usable JPEG. Teach the object again with --replace."
+        ) from error
 
 
 def decoded_mesh(arrays: dict[str, np.ndarray]) -> Mesh:
@@ -98,7 +121,8 @@ def _photos_at(path: Path, role: str) -> list[Material]:
     materials = []
     for file in files:
         try:
-            materials.append(_photo(read_picture(file, KEPT_SIDE[role]), role, _origin(path, file)))
+            photo = _photo(read_picture(file, KEPT_SIDE[role]), role, _origin(path, file))
+            materials.append(photo._replace(file=file.resolve()))
         except (InputError, PermissionError) as error:
             if not path.is_dir():
                 raise

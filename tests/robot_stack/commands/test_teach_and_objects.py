@@ -20,6 +20,11 @@ def run(*arguments):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@pytest.fixture(autouse=True)
+def _brief_estimates(monkeypatch):
+    monkeypatch.setattr("recognition.sift.trial.TRIALS", 1)  # nine tenths of a lesson's time
+
+
 @pytest.fixture
 def shelf(tmp_path):
     """Three objects, of which two look alike."""

@@ -127,6 +127,14 @@ def test_a_damaged_object_does_not_block_the_rest(tmp_path, damage):
     assert not library.catalogue.problems
 
 
+def test_what_a_killed_command_left_is_cleared_by_the_next_change(tmp_path):
+    save(tmp_path, "tea")
+    save(tmp_path, "rice")
+    Store(tmp_path).folder_of("tea").rename(tmp_path / f".{folder_name('tea')}.partial")
+    Library(tmp_path).forget("rice")
+    assert not files(tmp_path)
+
+
 def test_a_changed_byte_is_noticed(tmp_path):
     save(tmp_path, "tea")
     Library(tmp_path).entry("tea").parts["regions"].write_bytes(b"onf")

@@ -28,6 +28,11 @@ def labels_on(library, photo):
 FRONT, BACK, OTHER = map(print_number, (1, 2, 3))
 
 
+@pytest.fixture(autouse=True)
+def _brief_estimates(monkeypatch):
+    monkeypatch.setattr("recognition.sift.trial.TRIALS", 1)  # nine tenths of a lesson's time
+
+
 @pytest.fixture
 def library():
     library = Library()
@@ -98,6 +103,7 @@ def test_a_mistaken_lesson_changes_nothing(library):
         ("rice", {"photos": OTHER, "aliases": "chai"}, 'already means "Tea"'),
         ("chai", {"photos": OTHER}, 'already means "Tea"'),
         ("cup", {"photos": OTHER, "specific": True}, "is a class"),
+        ("cup", {}, "built in"),
         ("cup", {"negatives": OTHER}, "Give --photos"),
         ("box", {"kind_of": "tea"}, "kind of itself"),
         ("tea", {"goal": np.eye(4)}, "Give --meshes"),
@@ -119,7 +125,7 @@ def test_kept_photos_hold_no_metadata_and_stray_files_are_named(tmp_path, caplog
     exif[0x010E] = "taken at my home"
     Image.fromarray(FRONT).save(tmp_path / "IMG_1.JPG", exif=exif, comment="taken at my home")
     (tmp_path / "IMG_2.JPG").write_bytes(b"cut off")
-    (source,) = Library().teach("tea", tmp_path, specific=True).entry.sources
+    (source,) = Library().teach("tea", tmp_path, negatives=tmp_path, specific=True).entry.sources
     assert source.origin == "IMG_1.JPG"
     assert b"my home" not in source.path.read_bytes()
     assert "IMG_2.JPG" in caplog.text
@@ -141,7 +147,10 @@ def test_find_refuses_depth_that_it_would_misread(depth, camera_matrix, message)
 
 
 def test_killed_commands_lose_nothing(tmp_path):
-    script = "import pathlib, sys; from benchmarks.kills import trial; c = trial(pathlib.Path(sys.argv[1]), 6)"
-    line = [sys.executable, "-c", f"{script}; print(c['killed'], c['lost'])", tmp_path]
+    script = (
+        "import pathlib, sys, benchmarks.kills, recognition.sift.trial; recognition.sift.trial.TRIALS = 1\n"
+        "counts = benchmarks.kills.trial(pathlib.Path(sys.argv[1]), 6); print(counts['killed'], counts['lost'])"
+    )
+    line = [sys.executable, "-c", script, tmp_path]
     done = subprocess.run(line, cwd=Path(__file__).parents[3], capture_output=True, text=True, check=False)
     assert done.stdout.split() == ["6", "0"], done.stderr
