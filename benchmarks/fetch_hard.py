@@ -36,14 +36,15 @@ def run() -> str:
     rows = [row(*case) for case in cases]
     rows.insert(3, row("The same, looking once and then moving", run_all(pushed, task=look_once_then_move)))
     corrected = sum(not verdict.cause and verdict.attempts == 1 for verdict in cases[2][1])
+    mix = ", ".join(f"{count} {case}" for case, count in REFUSALS.items())
     return section(
         "Fetching under stress",
-        f"""Set and judged as above, on {source()}. The refusals are {", ".join(f"{n} {case}" for case, n in REFUSALS.items())},
-and must move nothing; the other rows leave out objects that are too wide. Poor sensors are 3 mm of depth noise, 100 ms of
-delay, and a hand-eye error of 5 mm and 1°. The baseline has the same search, pose estimate and grasps, and no servo.""",
+        f"""Set and judged as above, on {source()}. The refusals are {mix}, and must move nothing; the other
+rows leave out objects that are too wide. Poor sensors are 3 mm of depth noise, 100 ms of delay, and a hand-eye error of
+5 mm and 1°. The baseline has the same search, pose estimate and grasps, and no servo.""",
         table(HEADER, rows),
-        f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them. Wrong
-objects and false deliveries, baseline apart: {untrue(verdict for _, verdicts, _ in cases for verdict in verdicts)}.""",
+        f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them.
+Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts, _ in cases for v in verdicts)}.""",
     )
 
 

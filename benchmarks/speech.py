@@ -23,10 +23,10 @@ SEED, COMMANDS, TRAPS, SNR_DB = 1_000_000, 204, 96, 10
 METHOD = f"""
 Whisper `{model_name()}`. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
 cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
-{SNR_DB} dB below the speech. The prompt and margins were tuned on another seed of the same wordings and voices. The human
-recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their transcripts, and those
-of the coffee orders (Picovoice), were seen while the parser was written. The orders are heard with the objects of both
-sets known.
+{SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices. The
+human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their transcripts,
+and those of the coffee orders (Picovoice), were seen while the parser was written. The orders are heard with the
+objects of both sets known.
 """
 
 
@@ -57,7 +57,7 @@ def _synthesised(hear, noise):
         by_voice = ", ".join(f"{voice} {missed.count(voice)}" for voice in sorted(set(missed))) or "none"
         yield title, rate(len(clips) - len(missed), len(clips)), target, f"wrong object: {wrong}; missed: {by_voice}"
     titles = ('Acted on a "don\'t" or a remark, in noise', "Acted on a like-sounding unknown object, in noise")
-    for title, traps in zip(titles, spoken_traps(TRAPS, SEED), strict=True):
+    for title, traps in zip(titles, spoken_traps(TRAPS, SEED + 1), strict=True):
         yield title, rate(sum(bool(acted_on(clip, True)) for clip in traps), len(traps)), "", ""
 
 
@@ -90,4 +90,5 @@ def _recorded(hear, folder):
     clean = read_audio(EXAMPLE_CLIP)
     with tempfile.TemporaryDirectory() as scratch:
         heard = [words(read_audio(write_audio(Path(scratch), clean, form))) for form in FORMATS]
-    yield "Other formats with a clean WAV's words", f"{heard.count(heard[0])}/{len(heard)}", "all", "; ".join(FORMATS)
+    notes = "; ".join(form + " (differs)" * (said != heard[0]) for form, said in zip(FORMATS, heard, strict=True))
+    yield "Other formats with a clean WAV's words", f"{heard.count(heard[0])}/{len(heard)}", "all", notes

@@ -42,6 +42,11 @@ def grown(box: ArrayLike, margin: float, shape: tuple[int, ...]) -> Box:
     return int(start[0]), int(start[1]), int(end[0] - start[0]), int(end[1] - start[1])
 
 
+def frame(image: NDArray) -> Box:
+    """The box of the whole image."""
+    return 0, 0, image.shape[1], image.shape[0]
+
+
 def cut(image: NDArray, box: Box) -> NDArray:
     """A view of the image within the box."""
     x, y, width, height = box

@@ -1,5 +1,6 @@
 """Comparing colours across cameras and lights."""
 
+import cv2
 import numpy as np
 
 DARK = 30.0  # grey levels added before dividing by brightness, as black has no hue to speak of
@@ -21,6 +22,19 @@ def chroma(rgb: np.ndarray) -> np.ndarray:
 def brightness(rgb: np.ndarray) -> np.ndarray:
     """The largest channel, as float."""
     return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]).astype(np.float32)
+
+
+def vivid_grey(rgb: np.ndarray) -> np.ndarray:
+    """A grey picture in which a strong red or blue stands out from black, as it hardly does in luminance."""
+    red, green, blue = cv2.split(rgb)
+    return cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.5, cv2.max(cv2.max(red, green), blue), 0.5, 0)
+
+
+def layout_likeness(expected: np.ndarray, seen: np.ndarray) -> float:
+    """Correlation between the chroma of two (n, 3) sets of colours; near 0 if either is all one hue."""
+    ours, theirs = (values - values.mean(axis=0) for values in (chroma(expected), chroma(seen)))
+    spreads = [np.mean(values**2) + 0.03**2 for values in (ours, theirs)]
+    return float(np.mean(ours * theirs) / np.sqrt(spreads[0] * spreads[1]))
 
 
 def is_grey(rgb: np.ndarray) -> bool:

@@ -4,7 +4,8 @@ From above, a cup's rim, walls, floor and handle are one patch, and an object th
 in the image stands clear of it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ BORDER = 4  # empty cells round a grid
 NECK_LEVELS = (0.007, 0.011, 0.015, 0.019, 0.023, 0.027, 0.032)  # metres: half widths at which necks are looked for
 LEAST_BODY = 0.019  # metres: half width of the thinnest thing that is split off; a handle is thinner
 BODY_TO_NECK = 1.2
+HIDDEN_REACH = 0.025  # metres by which an object may go on behind what is seen of it
 SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -43,6 +45,13 @@ class Footprint:
         inset = self.inset()
         return self.corner + self.cell * np.argwhere(inset >= 0.75 * inset.max()).mean(axis=0)[::-1]
 
+    def marked(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """A grid like this one, with 1 in the cells under some points."""
+        grid = np.zeros_like(self.covered)
+        cells = ((np.array([x, y]).T - self.corner) / self.cell + 0.5).astype(np.intp)
+        grid[*cells.clip(0, np.subtract(grid.shape[::-1], 1)).T[::-1]] = 1  # the border takes what is off the grid
+        return grid
+
     def look_up(self, grid: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The value of `grid` under each pixel of the float32 images `x` and `y`; 0 off the grid."""
         columns, rows = ((v - float(low)) * float(1 / self.cell) for v, low in zip((x, y), self.corner, strict=True))
@@ -55,10 +64,17 @@ def filled(mask: np.ndarray) -> np.ndarray:
     return cv2.drawContours(mask.copy(), outlines, -1, 1, cv2.FILLED)
 
 
-def patches(footprint: Footprint) -> np.ndarray:
+def hull(mask: np.ndarray) -> np.ndarray:
+    """The convex hull of a uint8 mask that is not empty."""
+    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.concatenate(outlines)), 1)
+
+
+def patches(footprint: Footprint, bare: Callable[[], np.ndarray]) -> np.ndarray:
     """A uint16 grid that numbers each object's cells, and a margin round them, from 1.
 
-    Objects that touch make one patch with a neck, and are parted there.
+    Objects that touch make one patch with a neck, and are parted there. A neck counts only where the table is seen
+    beside it, as a boot's own shaft hides its instep. `bare` gives the grid of cells where it is seen.
     """
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(
         cv2.dilate(footprint.covered, SQUARE), connectivity=4, ltype=cv2.CV_16U
@@ -70,8 +86,12 @@ def patches(footprint: Footprint) -> np.ndarray:
         patch = labels[window] == label
         if max(patch.shape) * footprint.cell < 4 * LEAST_BODY:
             continue
-        bodies = _bodies(inset[window] * patch)
-        if bodies:
+        if not _bodies(inset[window] * patch):
+            continue
+        covered = footprint.covered[window] & patch
+        unseen = hull(covered) > cv2.dilate(bare()[window], SQUARE)
+        near = cv2.distanceTransform(1 - covered, cv2.DIST_L2, 3) * footprint.cell < HIDDEN_REACH
+        if bodies := _bodies(replace(footprint, covered=covered | (unseen & near)).inset() * patch):
             # A cell goes to the body whose edge is nearest.
             distances = [cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 5) for body in bodies]
             labels[window][patch] = count + np.argmin(distances, axis=0)[patch]

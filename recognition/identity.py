@@ -100,7 +100,7 @@ class Suspect:
         scores: dict[str, float] = {}
         sightings = [s for s in self._search.sightings(crop, self._search.names, region) if s.score > UNVERIFIED]
         for sighting in sightings:
-            pattern, _, colour, clash = sighting.agreement
+            pattern, _, colour, clash, _ = sighting.agreement
             covered = np.count_nonzero(sighting.mask(crop.shape) & region) / max(np.count_nonzero(region), 1)
             score = sighting.score * _above(pattern, 0.5, 0.04) * _above(colour, 0.72, 0.025)
             score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.25, 0.03)

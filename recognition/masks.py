@@ -12,7 +12,7 @@ SURROUND = 0.25  # of the box's size on each side, from which the background's c
 CUT_SIDE = 80  # px at which GrabCut runs; its time grows with the pixels
 ITERATIONS = 2
 CLEAR_EDGE = 30  # grey levels
-CRISP = 0.85  # of an outline
+CRISP = 0.75  # crispness from which a mask is trusted
 CORE = 0.75  # of the first guess's greatest depth, from which a pixel is surely the object
 SMALLEST = 0.12  # of the first guess; a cut that keeps less has lost the object to look-alike surroundings
 
@@ -49,13 +49,14 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
 
 
 def crispness(rgb: NDArray, mask: NDArray) -> float:
-    """The share of a mask's outline that runs along a change of colour. Above CRISP, the mask can be trusted."""
+    """How far a mask can be trusted: the share of its outline on a change of colour, less that of its surroundings."""
     window = grown(box_of(mask), SURROUND, rgb.shape)
     small = np.ascontiguousarray(shrunk(cut(rgb, window), CUT_SIDE))
     inside = cv2.resize(cut(mask, window).astype(np.uint8), small.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     outline = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))) > 0
-    change = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((5, 5))).max(axis=2)
-    return float((change[outline] > CLEAR_EDGE).sum() / max(outline.sum(), 1))
+    around = cv2.dilate(inside, np.ones((7, 7))) == 0
+    changes = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((5, 5))).max(axis=2) > CLEAR_EDGE
+    return float(changes[outline].sum() / max(outline.sum(), 1) - changes[around].sum() / max(around.sum(), 1))
 
 
 def _belief_from_box(box: ArrayLike, window: tuple[int, ...], shape: tuple[int, ...]) -> NDArray:

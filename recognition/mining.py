@@ -36,7 +36,7 @@ class Effort(NamedTuple):
     strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
 
 
-EFFORTS = {"classical": Effort(8, 16, 8, 0.8), "learned": Effort(4, 2, 2, 0.73)}
+EFFORTS = {"classical": Effort(8, 16, 8, 0.8), "learned": Effort(4, 2, 2, 0.77)}
 
 
 def train_search(
@@ -76,7 +76,7 @@ def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np
         collage.collage(
             negatives.backdrop(rng, collage.SIZE),
             photos,
-            chosen,
+            chosen.tolist(),
             [others[index] for index in rng.permutation(len(others))[:DECOYS]],
             rng,
         )

@@ -1,11 +1,12 @@
 """From a depth image and the table's plane to a number for each object's pixels."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
 import numpy as np
 
-from recognition.footprints import FINEST_CELL, SQUARE, Footprint, filled, patches
+from recognition.footprints import FINEST_CELL, SQUARE, Footprint, filled, hull, patches
 from recognition.plane import Plane, back_project
 
 RAISED = 0.0105  # metres: what is lower, like a tray or a mat, starts no object
@@ -70,7 +71,15 @@ def measure_relief(depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, c
         return relief
     spacing = stride * float(depth.take(voters).mean()) / camera_matrix[0, 0]
     footprint = Footprint.under(x.take(voters), y.take(voters), max(FINEST_CELL, spacing))
-    labels = footprint.look_up(patches(footprint), x, y) * (heights > min(0.0015 + 1.2 * plane.noise, RAISED))
+    above = heights > min(0.0015 + 1.2 * plane.noise, RAISED)
+
+    @cache
+    def bare() -> np.ndarray:
+        thinned = np.s_[::stride, ::stride]
+        table = ~above[thinned] & (depth[thinned] > 0)
+        return footprint.marked(x[thinned][table], y[thinned][table])
+
+    labels = footprint.look_up(patches(footprint, bare), x, y) * above
 
     windows = _objects(labels, heights, depth / np.float32(camera_matrix[0, 0]), x, y)
     blocked = labels > 0
@@ -176,7 +185,7 @@ def _floor(mask: np.ndarray, blocked: np.ndarray, x: np.ndarray, y: np.ndarray, 
     The table seen through a handle is a gap too, but it lies outside the ground that the object surrounds.
     `blocked` marks the pixels past which the object may go on unseen.
     """
-    walls = mask | (blocked & _hull(mask).view(bool))
+    walls = mask | (blocked & hull(mask).view(bool))
     gaps = cv2.erode(filled(cv2.dilate(walls, SQUARE)), SQUARE) > walls
     if np.count_nonzero(gaps) < LEAST_GAPS * gaps.size:
         return gaps & unknown
@@ -186,11 +195,6 @@ def _floor(mask: np.ndarray, blocked: np.ndarray, x: np.ndarray, y: np.ndarray, 
     if not own.any():
         return gaps & unknown
     ground = Footprint.under(x[own], y[own], FINEST_CELL)
-    ground = replace(ground, covered=_hull(ground.covered))
+    ground = replace(ground, covered=hull(ground.covered))
     inset = ground.inset()
     return gaps & (unknown | (ground.look_up(inset, x, y) > max(FLOOR_INSET, 0.3 * inset.max())))
-
-
-def _hull(mask: np.ndarray) -> np.ndarray:
-    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.concatenate(outlines)), 1)

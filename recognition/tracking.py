@@ -1,6 +1,7 @@
 """Keeping hold of one object from frame to frame."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -50,6 +51,29 @@ class _Sighting:
         columns, rows = (clipped := pixels.clip(0, np.subtract(self.depth.shape[::-1], 1))).T
         inside = (clipped == pixels).all(axis=1)
         return np.where(inside, self.depth[rows, columns] - points[:, 2], np.nan), inside & self.mask[rows, columns]
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """An object on the table, against the points where ours is expected.
+
+    `distances` run along the table from each of its points to the nearest expected one, and `misses` the other way.
+    """
+
+    label: int
+    points: np.ndarray
+    distances: np.ndarray
+    misses: np.ndarray
+
+    @cached_property
+    def move(self) -> float:
+        """The distance within which three quarters of it lies, so a part of our object has made none."""
+        return float(np.sort(self.distances)[len(self.distances) * 3 // 4])
+
+    @property
+    def covers(self) -> bool:
+        """Whether it holds nearly all of our object, whatever else it holds."""
+        return bool(np.mean(self.misses < STILL) > 0.85)
 
 
 class Tracker:
@@ -144,16 +168,19 @@ class Tracker:
         if mask[window].size:
             shifted = camera_matrix - [[0, 0, columns.start], [0, 0, rows.start], [0, 0, 0]]
             relief = measure_relief(depth[window], shifted, plane, min(self._height + HEADROOM, CEILING))
-            for move, label, points in _candidates(relief, plane, expected)[:1]:
-                if move < STILL and _is_whole(relief.windows[label], window, depth.shape):
-                    mask[window] = relief.labels == label
-                    return self._remember(_Sighting(rgb, depth, camera_matrix, mask, plane, points))
+            for best in _candidates(relief, plane, expected)[:1]:
+                if best.move < STILL and _is_whole(relief.windows[best.label], window, depth.shape):
+                    mask[window] = relief.labels == best.label
+                    return self._remember(_Sighting(rgb, depth, camera_matrix, mask, plane, best.points))
 
         relief = measure_relief(depth, camera_matrix, plane)
-        for move, label, points in _candidates(relief, plane, expected):
-            found = _Sighting(rgb, depth, camera_matrix, relief.labels == label, plane, points)
-            if move < STILL or (move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
+        for each in _candidates(relief, plane, expected):
+            found = _Sighting(rgb, depth, camera_matrix, relief.labels == each.label, plane, each.points)
+            if each.move < STILL or (each.move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
                 return self._remember(found)
+            if each.covers and _is_as_high(seen, found):
+                # More of it has come into view, or a neighbour has merged with it: trust the new part little by little.
+                return self._remember(replace(found, points=each.points[each.distances < STILL]))
         return mask
 
     def _remember(self, found: _Sighting) -> np.ndarray:
@@ -164,9 +191,13 @@ class Tracker:
         return found.mask
 
 
+def _is_as_high(old: _Sighting, new: _Sighting) -> bool:
+    return abs(new.height - old.height) < HEIGHT_CHANGE + 0.1 * old.height or old.is_cut or new.is_cut
+
+
 def _has_jumped(old: _Sighting, new: _Sighting, new_from_old: np.ndarray) -> bool:
     """Whether an object in a new place is the old one: alike, not there before, and the old place is seen empty."""
-    if abs(new.height - old.height) > HEIGHT_CHANGE + 0.1 * old.height and not (old.is_cut or new.is_cut):
+    if not _is_as_high(old, new):
         return False
     if np.minimum(old.colours(), new.colours()).sum() < LEAST_COLOUR_SHARE:
         return False
@@ -202,11 +233,8 @@ def _is_whole(inner: Window, window: Window, shape: tuple[int, ...]) -> bool:
     )
 
 
-def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[tuple[float, int, np.ndarray]]:
-    """Each object's move along the table from the expected points, its label and its points; the best match first.
-
-    A move is the distance within which three quarters of its points lie, so a part of the object has made none.
-    """
+def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[_Candidate]:
+    """The objects in a relief, the best match first."""
     ground = plane.table_from_camera[:2, :3].T
     there = (expected @ ground).astype(np.float32)
     found = []
@@ -214,6 +242,5 @@ def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[tupl
         if len(points := relief.points(label, POINTS)):
             here = (points @ ground).astype(np.float32)
             apart = np.sqrt((here[:, :1] - there[:, 0]) ** 2 + (here[:, 1:] - there[:, 1]) ** 2)
-            move = float(np.sort(apart.min(axis=1))[len(points) * 3 // 4])
-            found.append((move + apart.min(axis=0).mean(), (move, label, points)))
-    return [candidate for _, candidate in sorted(found, key=lambda ranked: ranked[0])]
+            found.append(_Candidate(label, points, apart.min(axis=1), apart.min(axis=0)))
+    return sorted(found, key=lambda each: each.move + each.misses.mean())

@@ -7,22 +7,23 @@ import numpy as np
 
 from robot_stack.errors import InputError
 from robot_stack.plugins import load_factory
-from servoing.control import ARRIVED, MOVING, Controller, Law, Step
+from servoing.control import ARRIVED, MOVING, Controller, Law, Limits, Step
 from servoing.model import LAWS, ServoModel, make_controller
 
 LawSpec = str | Law | Callable[[ServoModel], Law]
 
 
-def resolve_law(law: LawSpec, model: ServoModel, handover: bool = False) -> Controller:
+def resolve_law(law: LawSpec, model: ServoModel, handover: bool = False, limits: Limits | None = None) -> Controller:
     """A controller for a law's name, for MODULE:FACTORY, for a factory that takes the model, or for a ready object.
 
     Args:
         handover: let the cascade bring the camera into the basin of one of the paper's laws.
+        limits: the arm's, for the built-in laws, which count on their twists being followed.
     """
     if isinstance(law, str) and ":" not in law:
         if law not in LAWS:
             raise InputError(f'No law is called "{law}". Choose from {", ".join(LAWS)}, or give MODULE:FACTORY.')
-        return make_controller(model, law, handover=handover)
+        return make_controller(model, law, handover=handover, limits=limits)
     own: Any = load_factory(law) if isinstance(law, str) else law
     if isinstance(own, type) or (callable(own) and not hasattr(own, "step")):
         own = own(model)

@@ -22,12 +22,12 @@ simulation:
   urdf: franka_panda/panda.urdf
   speed: 0.6
   home_deg:
-    panda_joint1: 0
-    panda_joint2: -35
+    panda_joint1: -5
+    panda_joint2: -70
     panda_joint3: 0
-    panda_joint4: -120
+    panda_joint4: -137
     panda_joint5: 0
-    panda_joint6: 100
+    panda_joint6: 91
     panda_joint7: 45
   tool_link: panda_hand
   tool: {xyz: [0, 0, 0.112]}

@@ -76,5 +76,34 @@ class Limits:
         return last + capped(change, self.acceleration * dt, self.turn_acceleration * dt)
 
 
+class Settling:
+    """Decides when a law has come to rest.
+
+    Noise is averaged out, and the longer the error stays near, the more of it counts as none, so that a noisy camera
+    stops too. Once at rest, the camera moves again only if the error is no longer near.
+    """
+
+    NEAR = 8  # times the error that counts as none
+    PATIENCE = 0.5  # seconds near that widen that error by as much again
+    DOUBT = 2.0  # seconds near after which a classifier that still refuses means a stall
+
+    def __init__(self, metres: float, degrees: float) -> None:
+        self._unit = np.repeat([metres, np.radians(degrees)], 3)
+        self._mean: np.ndarray | None = None
+        self._seconds_near, self._resting = 0.0, False
+
+    def update(self, error: np.ndarray, dt: float) -> bool:
+        """Whether to stand still, given the (6,) shift and rotation that the law thinks are left."""
+        self._mean = error if self._mean is None else (self._mean + error) / 2
+        size = float(np.linalg.norm((self._mean / self._unit).reshape(2, 3), axis=1).max())
+        self._seconds_near = self._seconds_near + dt if size < self.NEAR else 0.0
+        self._resting = size < (self.NEAR if self._resting else max(self._seconds_near / self.PATIENCE, 1))
+        return self._resting
+
+    def verdict(self, score: float) -> str:
+        """The reason to give at rest."""
+        return ARRIVED if score <= 0 else STALLED if self._seconds_near > self.DOUBT else MOVING
+
+
 def capped(twist: np.ndarray, linear: float, angular: float) -> np.ndarray:
     return twist / max(float(np.linalg.norm(twist[:3])) / linear, float(np.linalg.norm(twist[3:])) / angular, 1.0)

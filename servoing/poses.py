@@ -112,6 +112,16 @@ def pose_error(pose: np.ndarray, goal: np.ndarray, symmetry_deg: int = ASYMMETRI
     )
 
 
+def offset(pose: np.ndarray, goal: np.ndarray) -> np.ndarray:
+    """(6,) shift and rotation that the object lacks, in the camera's frame.
+
+    The turn about its vertical is kept apart from the tilt, so that the camera goes round the object and not over it.
+    """
+    turn = turn_towards(pose, goal)
+    tilt = rotation_vector(goal[:3, :3] @ turned(pose, turn)[:3, :3].T)
+    return np.concatenate([goal[:3, 3] - pose[:3, 3], tilt + turn * pose[:3, 2]])
+
+
 def rescaled(pose: np.ndarray, factor: float) -> np.ndarray:
     """The pose from which an object `factor` times as large gives the same image."""
     return pose_of(pose[:3, :3], pose[:3, 3] * factor)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 FEWEST_PIXELS = 40  # a smaller mask holds no shape
+LEAST_KNOWN = 0.3  # share of the mask that needs depth for depth to be used; glass and shiny metal give less
 FARTHEST = 20.0  # metres; depth beyond it was given in millimetres
 
 
@@ -41,11 +42,13 @@ def object_view(
     return View(rgb[box], mask[box], shifted, None if depth is None else _metres(np.asarray(depth)[box], mask[box]))
 
 
-def _metres(depth: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def _metres(depth: np.ndarray, mask: np.ndarray) -> np.ndarray | None:
     known = np.isfinite(depth) & (depth > 0)
     near = known & (depth < FARTHEST)
     if depth.dtype.kind != "f" or ((known & mask).any() and not (near & mask).any()):
-        raise ValueError("Depth must be floating-point metres. If it is in millimetres, pass depth / 1000.")
+        raise ValueError("Depth must be floating-point metres. For millimetres, pass depth / 1000.")
+    if np.count_nonzero(near & mask) < max(FEWEST_PIXELS, LEAST_KNOWN * np.count_nonzero(mask)):
+        return None
     return np.where(near, depth, 0).astype(np.float32, copy=False)
 
 

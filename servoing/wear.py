@@ -6,15 +6,17 @@ import numpy as np
 from servoing.pose_bank import Example
 from servoing.view import View, object_view, resized
 
-CLEAN_SHARE = 0.35  # of training views, which get sensor noise only
 FOOT = 0.008  # metres above the table that segmenting by depth may lose
 
 
-def worn(example: Example, rng: np.random.Generator) -> View | None:
-    """The view as a robot might get it: noisy, coarse, with holes, and with a mask that is off or partly hidden."""
+def worn(example: Example, rng: np.random.Generator, clean_share: float) -> View | None:
+    """The view as a robot might get it: noisy, coarse, with holes, and with a mask that is off or partly hidden.
+
+    `clean_share` of the views get noise only.
+    """
     rgb, mask, camera_matrix, depth = example.view
     assert depth is not None
-    if rng.random() > CLEAN_SHARE:
+    if rng.random() > clean_share:
         height_per_depth, table = _table(example)
         if rng.random() < 0.4:
             mask = mask & (height_per_depth * depth - table > rng.uniform(0, FOOT))
@@ -34,6 +36,7 @@ def worn(example: Example, rng: np.random.Generator) -> View | None:
             mask, camera_matrix = resized(mask.view(np.uint8), camera_matrix, factor, cv2.INTER_NEAREST_EXACT)
     assert depth is not None
     noise = rng.standard_normal(depth.shape, np.float32) * np.float32(rng.choice([0.0003, 0.0015, 0.0015, 0.0028]))
+    rgb = cv2.add(rgb, rng.integers(-3, 4, rgb.shape, np.int16), dtype=cv2.CV_8U)
     return object_view(rgb, mask, camera_matrix, (depth + noise) * (depth > 0))
 
 

@@ -25,7 +25,7 @@ tray: {x: [-0.14, 0.22], y: [0.28, 0.56], z: 0.003}     # where to deliver; z is
 simulation:                 # leave this out for a real arm
   urdf: xarm/xarm6_with_gripper.urdf      # beside this file, else in pybullet_data
   speed: 0.5                # takes the place of the speed above
-  home_deg: {joint1: 0, joint2: -35, joint3: -60, joint4: 0, joint5: 75, joint6: 0}
+  home_deg: {joint1: -11, joint2: -45, joint3: -68, joint4: 0, joint5: 98, joint6: 0}
   tool_link: xarm_gripper_base_link
   tool: {xyz: [0, 0, 0.174]}
   finger_joints:            # the first is driven; the others turn by this much for each unit of it

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from recognition.boxes import frame
 from recognition.detection import box_of
 from recognition.discriminant import discriminants
 from recognition.learned.heat import Heat, blob_box, coverage, hot_blob, mask_from_heat
@@ -47,7 +48,7 @@ def _stretched(heat: NDArray) -> NDArray:
 
 
 def _marked(photo: Photo, heat: NDArray) -> Photo:
-    everything = (0, 0, *photo.rgb.shape[1::-1])
+    everything = frame(photo.rgb)
     blob, by_colour = hot_blob(heat, int(heat.argmax()), LEVEL), coverage(photo.outline, heat) > 0.5
     shared = (blob & by_colour).sum()
     if shared >= HELD * blob.sum() and shared >= FILLED * by_colour.sum() and not by_colour.all():

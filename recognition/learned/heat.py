@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from recognition.boxes import cut, grown
+from recognition.boxes import cut, frame, grown
 from recognition.collage import Practice
 from recognition.crops import MARGIN, Crop
 from recognition.detection import Box, box_of
@@ -53,7 +53,7 @@ class Heat:
 
     def propose(self, scene: Scene) -> NDArray:
         """(n, 4) boxes that may hold the object: the hottest blobs, the small ones boxed afresh from a closer look."""
-        heat, everything = self.of(scene.patches), (0, 0, *scene.rgb.shape[1::-1])
+        heat, everything = self.of(scene.patches), frame(scene.rgb)
         peaks = cv2.GaussianBlur(heat, (0, 0), FINER / 2)
         faintest = max(FAINTEST, OVERSHADOWED * min(float(peaks.max()), 1))
         boxes: list[Box] = []

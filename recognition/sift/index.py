@@ -11,7 +11,7 @@ from recognition.sift.model import Reference
 
 NEIGHBOURS = 10
 FOREST = {"algorithm": 1, "trees": 4}  # FLANN's randomised k-d trees
-LEAVES_CHECKED = 96
+LEAVES_CHECKED = 48
 FARTHEST = 0.6  # between unit descriptors; unrelated patches lie at about 0.8
 RATIO = 0.95  # against the last neighbour, as the second is often the same point in another view
 

@@ -4,7 +4,6 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 
 import cv2
 import numpy as np
@@ -19,10 +18,13 @@ from recognition.sift.verification import Agreement, Scene
 
 MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
-SHORTLIST = 60  # references whose geometry is checked
-WEAK_LOOKS = 10  # placements whose pixels are checked although few matches support them
+SHORTLIST = 50  # references whose geometry is checked in vain before the less promising rest are skipped
+WEAK_LOOKS = 6  # placements whose pixels are checked in vain, although few matches support them
 STRONG = 6.0  # support from which the pixels are always checked
-LOOKS_PER_INSTANCE = 4  # views of one object tried on one region
+HOPELESS = 1.5  # and below which they never are
+LOOKS_PER_INSTANCE = 8  # views of one object tried on one region: a face is seen in many, and one has the right outline
+SETTLED = 0.8  # agreement of patterns at which no further view is tried
+PROMISING = 0.1  # score from which a look was not in vain
 SMALLEST_AREA = 20 * 20  # px
 
 
@@ -43,8 +45,8 @@ class Sighting:
     @property
     def likeness(self) -> float:
         """Ranks look-alikes and views, where the probabilities are all near 1."""
-        pattern, extent, colour, clash = self.agreement
-        return pattern + extent + colour - 3 * clash + 0.3 * np.log(self.placement.support)
+        pattern, extent, colour, clash, layout = self.agreement
+        return pattern + extent + colour + layout - 3 * clash + 0.3 * np.log(self.placement.support)
 
     def mask(self, shape: tuple[int, ...]) -> np.ndarray:
         """Where the object lies in a scene of this shape."""
@@ -57,9 +59,10 @@ def probability(support: float, agreement: Agreement) -> float:
 
     Each term is zero at the value that parts true sightings from chance ones.
     """
-    pattern, extent, colour, clash = agreement
-    evidence = 1.6 * np.log(support / 5) + 6 * (pattern - 0.35) + 10 * (min(extent, 0.4) - 0.18)
-    return float(logistic([evidence, 20 * (colour - 0.3), 30 * (0.22 - clash)]).prod())
+    pattern, extent, colour, clash, layout = agreement
+    evidence = 2 * np.log(support / 6) + 6 * (pattern - 0.35) + 10 * (min(extent, 0.4) - 0.18)
+    evidence += 5 * np.clip(layout - 0.2, 0, 0.4)
+    return float(logistic([evidence, 20 * (colour - 0.25), 30 * (0.22 - clash)]).prod())
 
 
 class SiftSearch:
@@ -92,8 +95,11 @@ class SiftSearch:
         """The most promising placements, each checked against the pixels; with a `region`, against its pixels alone."""
         keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT), region)
         queue, scene, weak_looks = _Queue(), Scene(rgb, region), 0
-        for number, matches in islice(self._index.match(keypoints), SHORTLIST):
-            queue.add(number, matches)
+        patience = SHORTLIST
+        for number, matches in self._index.match(keypoints):
+            patience -= queue.add(number, matches) < STRONG
+            if not patience:
+                break
         outlines: dict[str, list[np.ndarray]] = defaultdict(list)
         for support, number, matches, group in queue:
             name, reference = self._views[number]
@@ -109,9 +115,10 @@ class SiftSearch:
             queue.add(number, rest)
             if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
                 continue
-            outlines[name].append(outline)
-            weak_looks += weak
-            yield Sighting(name, reference, placement, scene.agreement(reference, placement.homography))
+            sighting = Sighting(name, reference, placement, scene.agreement(reference, placement.homography))
+            outlines[name] += [outline] * (LOOKS_PER_INSTANCE if sighting.agreement.pattern > SETTLED else 1)
+            weak_looks += weak and sighting.score < PROMISING
+            yield sighting
 
 
 class _Queue:
@@ -120,9 +127,14 @@ class _Queue:
     def __init__(self) -> None:
         self._heap: list[tuple[float, int, Matches, np.ndarray]] = []
 
-    def add(self, number: int, matches: Matches) -> None:
-        if len(matches.weight) >= FEWEST and np.count_nonzero(group := largest_group(matches)) >= FEWEST:
-            heapq.heappush(self._heap, (-float(matches.weight[group].sum()), number, matches, group))
+    def add(self, number: int, matches: Matches) -> float:
+        """Returns the support of the group that was queued; 0 if there is none."""
+        if len(matches.weight) < FEWEST or np.count_nonzero(group := largest_group(matches)) < FEWEST:
+            return 0.0
+        support = float(matches.weight[group].sum())
+        if support >= HOPELESS:
+            heapq.heappush(self._heap, (-support, number, matches, group))
+        return support
 
     def __iter__(self) -> Iterator[tuple[float, int, Matches, np.ndarray]]:
         while self._heap:

@@ -10,24 +10,27 @@ from recognition.sift.geometry import corners, local_map
 from recognition.sift.model import Reference
 
 WINDOW = (11, 11)  # px of the thumbnail over which patterns are correlated
+DOUBTFUL = (0.2, 0.5)  # agreement of patterns that a second alignment may settle
 FLAT = 25.0  # variance of grey levels below which a window shows only noise
 DETAILED = 200.0  # variance from which a window counts in full
 
 
 class Agreement(NamedTuple):
-    """Shares, each from 0 to 1.
+    """Each up to 1.
 
     Attributes:
         pattern: Of the reference's detail that is in sight, that which the scene repeats.
         extent: Of the whole reference, that which is such repeated detail; less if it spans few pixels of the scene.
         colour: Of its area in sight, that which has the right colour.
         clash: Of the area around repeated detail, that which has another hue: the mark of a look-alike.
+        layout: Correlation of the hues over the object, which keypoints know nothing of.
     """
 
     pattern: float
     extent: float
     colour: float
     clash: float
+    layout: float
 
 
 class Scene:
@@ -50,23 +53,28 @@ class Scene:
         visible = inside & reference.mask
         core = cv2.erode(visible.astype(np.uint8), np.ones((5, 5))) > 0
         if np.count_nonzero(core) < 100:
-            return Agreement(0, 0, 0, 0)
-        seen = self._aligned(seen, reference, core)
-        pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
-        detail, repeated = _correlation(*(_grey(picture) for picture in pair), core)
+            return Agreement(0, 0, 0, 0, 0)
+        for _ in range(2):
+            seen = self._aligned(seen, reference, core)
+            pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
+            detail, repeated = _correlation(colour.vivid_grey(pair[0]), colour.vivid_grey(pair[1]), core)
+            pattern = float((detail * repeated)[core].sum() / (detail[core].sum() + 4))
+            if not DOUBTFUL[0] < pattern < DOUBTFUL[1]:
+                break
         sample = np.s_[::2, ::2]
         core, detail, repeated = core[sample], detail[sample], repeated[sample]
         expected, found = (cv2.blur(picture, (3, 3))[sample][core] for picture in pair)
         if self._grey or colour.is_grey(reference.rgb):
-            expected, found = (np.repeat(_grey(c[None]).T, 3, axis=1) for c in (expected, found))
+            expected, found = (np.repeat(colour.vivid_grey(c[None]).T, 3, axis=1) for c in (expected, found))
         matched = (detail * repeated)[core]
         around = cv2.blur(detail * repeated * core, (11, 11))[core]
         unlike, clash = colour.between_cameras(expected, found, matched + 0.05)
         return Agreement(
-            float(matched.sum() / (detail[core].sum() + 1)),
+            pattern,
             float(matched.sum() / np.count_nonzero(reference.mask[sample]) * min(2 * growth, 1)),
             float(1 - np.clip((unlike - 0.6) / 0.8, 0, 1).mean()),
             float(around @ clash / (around.sum() + 1)),
+            colour.layout_likeness(expected, found),
         )
 
     def _rectified(
@@ -83,7 +91,7 @@ class Scene:
 
     def _aligned(self, seen: np.ndarray, reference: Reference, core: np.ndarray) -> np.ndarray:
         """Take up by optical flow what a homography leaves over on an object that is not flat."""
-        expected, found = (_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
+        expected, found = (colour.vivid_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
         gain = expected[core].std() / max(found[core].std(), 5)
         levelled = np.clip((found - found[core].mean()) * gain + expected[core].mean(), 0, 255)
         expected = np.where(reference.mask, expected, levelled)
@@ -92,10 +100,6 @@ class Scene:
         flow[..., 0] += np.arange(core.shape[1])
         flow[..., 1] += np.arange(core.shape[0])[:, None]
         return cv2.remap(seen, flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _grey(rgb: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
 def _correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

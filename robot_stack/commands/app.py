@@ -12,6 +12,7 @@ from robot_stack.commands.find import find
 from robot_stack.commands.objects import objects
 from robot_stack.commands.output import Output
 from robot_stack.commands.replay import replay
+from robot_stack.commands.servo import servo
 from robot_stack.commands.teach import teach
 from robot_stack.commands.understand import understand
 
@@ -28,6 +29,7 @@ app.command()(evaluate)
 app.command()(understand)
 app.command()(teach)
 app.command()(find)
+app.command()(servo)
 app.command()(replay)
 app.command()(categorize)
 app.command()(fit_categoriser)

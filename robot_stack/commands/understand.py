@@ -128,6 +128,6 @@ def _summary(request: "Request") -> str:
 
 def _wanted(request: "Request") -> str:
     count = {None: "all", 1: "the" if request.definite else "any"}.get(request.count, str(request.count))
-    landmark = request.landmark and f"{request.landmark.relation}: {request.landmark.phrase}"
+    landmark = f"{request.landmark.relation}: {request.landmark.phrase}" if request.landmark else None
     qualities = ", ".join(filter(None, [request.colour, request.size, request.side, landmark]))
     return f"{count} {request.known or request.object}" + (f" ({qualities})" if qualities else "")

@@ -193,7 +193,7 @@ _CameraLoader.add_multi_constructor(
 
 def _parse_yaml(path: Path) -> Any:
     # OpenCV's "%YAML:1.0" and the comments in its JSON are not YAML.
-    content = re.sub(rb"(?m)^(\xef\xbb\xbf)?(%YAML[: ]|[ \t]*//).*", b"", path.read_bytes())
+    content = re.sub(rb"(?m)^(\xef\xbb\xbf)?(%YAML[: ]|[ \t]*//)[^\r\n]*", b"", path.read_bytes())
     return parse_yaml(content, path, _CameraLoader)
 
 

@@ -38,7 +38,7 @@ VERBS = [
     _verb(
         "find",
         "order",
-        rf"""find(?!_out) locate seek(?:_out)? (?:track|hunt)(?:_down)?(?!_for|_around) sniff_out
+        rf"""find(?!_out|_where) locate seek(?:_out)? (?:track|hunt)(?:_down)?(?!_for|_around) sniff_out
         (?:look|search|hunt|scan|scout|rummage|dig|check(?!_for))_(?!out_){_PLACE}for search(?=_my|_an?_)
         (?:take|have|do)_a_(?:\w+_)?(?:look|search)_{_PLACE}for keep_an_eye_(?:out|open)_for""",
         rf"finding(?!_out) locating (?:tracking|hunting)_down (?:looking|searching|hunting)_{_PLACE}for",
@@ -47,11 +47,11 @@ VERBS = [
     _verb(
         "fetch",
         "order",
-        """(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring fetch get grab take give
+        r"""(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring fetch get grab take give
         (?<!left_)(?<!right_)hand pass carry
         deliver retrieve collect pick lend snag nab snatch obtain procure acquire gather transfer reach_for
         (?:come|come_back|come_here|return)_with (?:hook|set|fix|help)_me_(?:up_|out_)?with
-        (?:provide|supply)_(?:me|us)(?:_with)? (?:dig|fish|pull)_(?:out|up) (?:scoop|round|rustle|scare)_up""",
+        (?:provide|supply)_(?:me|us)(?:_with)? send_over bring_on (?:dig|fish)(?=_(?:\w+_){1,4}out) (?:dig|fish|pull)_(?:out|up) (?:scoop|round|rustle|scare)_up""",
         """bringing fetching getting grabbing taking giving handing passing carrying delivering retrieving
         collecting picking lending""",
         "brought fetched got grabbed gave handed passed retrieved picked",
@@ -63,7 +63,14 @@ VERBS = [
         "showing_me spotting",
         "showed_me",
     ),
-    _verb("fetch", "wish", r"reach(?=_(?:\w+_){1,4}for_me) spare catch", "reaching_for", "spared"),
+    _verb(
+        "find",
+        "wish",
+        r"(?:look|search|have_a_look|take_a_look)(?:_around)?(?=_(?:[,.]_)?(?:please_)?(?:[,.]_)?$)",
+        "having_a_look",
+        "had_a_look",
+    ),
+    _verb("fetch", "wish", r"reach(?=_(?:\w+_){1,4}for_me) spare catch ask_for source", "reaching_for", "spared"),
 ]
 # Any other verb asks for a thing if it sends it to the speaker ("slide the cup over here"), bar these.
 _KEEPS_IT_THERE = _any(
@@ -81,7 +88,7 @@ _BROUGHT = _any("brought fetched delivered passed handed retrieved")
 WHERE = _phrases(
     "find",
     "wish",
-    r"where (?:\w+ ){0,3}?(?:i|we|you|he|she|they|someone) (?:(?:last|have|might|could) )*"
+    r"where (?:\w+ ){0,5}?(?:i|we|you|he|she|they|someone) (?:(?:last|have|might|could) )*"
     + _any("put leave left keep find get see saw place placed set drop dropped hide hid"),
     r"where(?:abouts)?(?: on earth| the (?:heck|hell)| exactly| in the world)?(?: do you (?:think|suppose|reckon))?"
     r"(?: (?:is|are|did|has|have|could|might|would|do|does))?",
@@ -91,39 +98,43 @@ PHRASES = [
     _phrases(
         "find",
         "wish",
-        r"(?:have|has) (?:you|anyone|anybody) (?:\w+ )?(?:seen|spotted|come across)",
+        r"(?:have|has) (?:you|anyone|anybody) (?:\w+ )?(?:seen|spotted|come across)|(?:suppose|if) you have seen",
         r"(?:do|could|did) (?:you|anyone|anybody) (?:happen to )?(?:see|spot|notice)(?! (?:if|whether|where)\b)",
         r"^(?:you |anyone |anybody )?seen|(?:is|are) there(?! any (?:chance|way))",
         r"(?:if|whether) (?:there (?:is|are)|we have|you (?:could )?see)",
         r"do we (?:still )?have|have we got|any sign of|what (?:has )?(?:happened to|became of)",
         r"what (?:did|have) (?:i|you|we) (?:do|done) with|the (?:location|whereabouts|position) of",
         rf"(?:{_WE}(?: been)? |^)(?:looking|searching|hunting) (?:\w+ ){{0,2}}for",
-        rf"{_WE} (?:(?:seem to|must|might|may) have )?(?:lost|misplaced|mislaid)",
+        rf"{_WE} (?:(?:seem to|must|might|may) have )?(?:lost|misplaced|mislaid|missing|seeking|forgot)",
         rf"(?:{_WE} |^|(?<= and )|(?<= but ))(?:could not|unable to) (?:seem to )?(?:find|locate|see)",
     ),
     _phrases(
         "find",
         "back",
-        r"(?:is|are|has gone|have gone|went) missing|(?:is|are) nowhere|(?:has|have) (?:vanished|disappeared)",
+        r"(?:(?:is|are|has|have)(?: gone)?|went) missing|(?:is|are) nowhere|(?:has|have) (?:vanished|disappeared)",
     ),
+    _phrases("find", "wish", r"^(?:is|are)(?= (?:\w+ ){2,4}(?:anywhere|somewhere|around|nearby|in sight))"),
     _phrases(
         "fetch",
         "wish",
+        rf"(?:^|(?<=please )|(?<=you ))have(?= (?:\w+ ){{2,4}}{_BROUGHT})|(?:sure|it) (?:that )?i get",
         rf"(?:could|may|might) (?:i|we) {_SURE}"
         + _any("have get grab take borrow use request (?:trouble|bother)_you_for ask_(?:you_)?for"),
         rf"(?:if|chance|think|way|hoping|suppose) (?:i|we) (?:could|might) {_SURE}(?:have|get|borrow)",
-        r"mind if i (?:have|borrow|use|get)|(?:i am|i was) hoping (?:for|to (?:have|get))",
+        r"mind if i (?:have|borrow|use|get)|(?:i am|i was) (?:hoping|wanting|wishing) (?:for|to (?:have|get|borrow|use))|^make (?:it|that|mine)(?= an? )",
         rf"(?:{_WE} |^){_SURE}(?:would|could|will) {_SURE}"
-        + _any("like love appreciate prefer enjoy use do_with go_for kill_for need be_needing not_mind not_say_no_to")
+        + _any(
+            "like love appreciate prefer enjoy use do_with go_for kill_for murder need be_needing not_mind not_say_no_to"
+        )
         + _TO_USE,
         rf"{_WE} (?:will|would rather) (?:just )?(?:have|take)|{_WE} (?:must|have to|got to) have"
-        r"|i would be (?:grateful|glad|thankful) for",
+        r"|i would be (?:\w+ )?(?:grateful|glad|thankful|happy) (?:for|with|to have)",
         rf"(?:{_WE} (?:going to |might )?|^|(?<= and )|(?<= , ))(?:need|want|require|fancy|crave|desire"
         rf"|request){_TO_USE}",
-        rf"{_WE} (?:after|dying for|in (?:\w+ )?need of|in the mood for|craving|feel like(?: having| eating"
+        rf"{_WE} (?:after|dying for|in (?:\w+ )?need of|in the mood for|ready for|(?:hungry|thirsty|desperate|itching) for|needing|wanting|short of|craving|feel like(?: having| eating"
         r"| drinking)?)",
         rf"{_WE} (?:asked|asking|waiting) for|{_WE} (?:could not|unable to) (?:quite )?(?:reach|get to)",
-        r"i wish i had|let (?:me|us) (?:have|see)|(?:how|what) about|any chance (?:of|for)|hit me with",
+        r"i wish i had|let (?:me|us) (?:have|see|borrow|use)|(?:much|trouble|rude) to ask for|(?:how|what) about|time for|any chance (?:of|for)|hit me with",
         r"(?:do you (?:happen to )?have|have you got|^(?:you )?got)(?= an? | any | my )|hurry up with",
         rf"(?:all|what|thing) i (?:really )?(?:need|want|would like|am looking for|am after) (?:\w+ ){{0,2}}is"
         rf"|(?:possible|{_GOOD}) to (?:have|get)",

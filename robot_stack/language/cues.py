@@ -30,7 +30,7 @@ class Cue(NamedTuple):
 _PADDING = re.compile(
     r" (?:go ahead and|(?:go|come|try|run|hurry up) (?:and|to)|(?:try|help|care|happen) to|, please ,"
     r"|help (?:me|us)(?: to)?|go|come|please|kindly|just|also|now|ever|even|maybe|perhaps|already"
-    r"|(?!usually|normally|rarely|generally)\w+ly|quick|first|still|by any chance|um|uh)(?= )"
+    r"|(?!usually|normally|rarely|generally|nearly)\w+ly|quick|better|best|rather|first|still|by any chance|um|uh)(?= )"
 )
 _NEGATED = re.compile(
     r"(?: (?:not|never)(?: you| to| dare| bother| think (?:about|of)| be| need| have| want| like| supposed| allowed"
@@ -46,21 +46,27 @@ _NEGATIVE_THAT_ASKS = re.compile(
 )
 _ASKS = re.compile(
     r" (?:(?:could|would|will|may|might|shall) (?:you|someone|somebody|anyone|(?:the )?robot)"
-    r"|(?:you|someone|somebody) (?:could|would|will|should|must|may|might|had better)"
+    r"|(?:you|someone|somebody) (?:could|would|will|should|must|may|might|had)"
     r"|you (?:need|have|have got|ought|are|want|like|are going) to|let us|(?:could|shall) we|i (?:said|say)"
     r"|(?:want|need|like|love|ask|asked|asking|told|telling|get|trouble|for) (?:you|someone|the robot) to"
     r"|(?:able|possible|enough|as|remember|sure|time|willing|free|trouble|much|(?:job|task|mission|do) is) to"
     r"|(?:sure|chance|about|if) you) $"
 )
+# Whatever pads out a "could you", a verb that hangs on it is asked for, unless it is someone else's to do.
+_WITHIN_A_REQUEST = re.compile(
+    r" (?:(?:could|would|will) you|you (?:could|would|might)|(?:want|need|like) you to)"
+    r"(?: (?!(?:remind|tell|teach|ask|allow|let|show|explain|thank|forgive|learn|pretend|how|not|like|want) )\w+)*"
+    r" (?:to|by|be|with) $"
+)
 _ASKS_TO_FIND = re.compile(r" (?:i|we) (?:\w+ )?(?:(?:need|want|like|have|trying|got) to|must) $")
 _TELLS = re.compile(
-    r" (?:i|we|he|she|they|people|who|to|will|would|shall|should|could|may|might|must|did|does|robots"
+    r" (?:i|we|he|she|they|had|people|who|to|will|would|shall|should|could|may|might|must|did|does|robots"
     r"|always|usually|normally|rarely|generally|often|sometimes|let (?:me|him|her|them)"
     r"|(?:did|do|when|whenever|before|after|once|until|saw|why|that) you) $"
 )
 _ONLY_WONDERS = re.compile(
     r" (?:(?:how|why|when) (?:do|did|does|would|will|could|should|long|often|many|much|to)"
-    r"|what (?:if|happens|would|does)|(?:he|she|they) (?:said|says|asked|told)) [^,]*$"
+    r"|(?:almost|nearly) \w+ed|what (?:if|happens|would|does)|(?:he|she|they) (?:said|says|asked|told)) [^,]*$"
 )
 _JOINED_TO_NO_ORDER = re.compile(
     r"(?:^|,) (?:(?:i|we|he|she|they) (?:will|shall|(?:am|is|are) going|usually|always|often)"
@@ -68,12 +74,12 @@ _JOINED_TO_NO_ORDER = re.compile(
 )
 _BEFORE_ING = re.compile(
     r" (?:mind|(?:how|what) about|try|start|begin|keep|consider|fancy|feel like|(?:up|okay|ok) (?:for|to|with)"
-    r"|(?:help|hand)(?: me)?(?: out)?(?: with| in| by)?|favou?r by|(?:appreciate|of) (?:you|your)) $"
+    r"|(?:help|hand)(?: me)?(?: out)?(?: with| in| by)?|favou?r by|(?:job|task|mission) is|(?:appreciate|of) (?:you|your)) $"
 )
 _WISH_DENIED = re.compile(r" not (?:(?:think|say|said|mean|sure|like) (?:that )?)?$")
 _WISH_SUPPOSED = re.compile(r" (?:if|when|whenever|unless|until|in case|sometimes|why|do|did|thought) $")
 _ASKS_WHERE = re.compile(
-    r"(?:^|,| (?:me|us|idea|clue|wonder|wondering|see|check|out|forgot|forget|forgotten|say|so|and|but|now|robot|hey"
+    r"(?:^|,| (?:me|us|find|idea|clue|wonder|wondering|see|check|out|forgot|forget|forgotten|say|so|and|but|now|robot|hey"
     r"|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
 )
 _OPENS_CLAUSE = lexicon.COURTESIES | {"", ",", "and", "then", "so"}
@@ -124,7 +130,9 @@ def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
         return "forbids"
     if _ONLY_WONDERS.search(plain) or _JOINED_TO_NO_ORDER.search(plain):
         return "tells"
-    if found.lastgroup == "ing":
+    if found.lastgroup != "past" and way is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
+        asks = True
+    elif found.lastgroup == "ing":
         asks = bool(_BEFORE_ING.search(lead) or _BEFORE_ING.search(plain))
     elif found.lastgroup == "past":
         asks = "would " in found.string and plain.endswith(" if you ")

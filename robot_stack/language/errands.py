@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from robot_stack.language import lexicon
 from robot_stack.language.cues import Cue, find_cues
 from robot_stack.language.phrases import Phrase, read_phrase
-from robot_stack.language.pronouns import referent
+from robot_stack.language.pronouns import referent, thing_named_later
 from robot_stack.language.qualifiers import read_qualifiers
 from robot_stack.language.request import Intent
 from robot_stack.language.vocabulary import Vocabulary
@@ -17,6 +17,7 @@ _PARTICLES = lexicon.word_set(
     like maybe , yourself"""
 )
 _TAKE_IDIOMS = lexicon.word_set("picture photo photograph note notes shower bath seat turn nap")
+_URGENCY = lexicon.word_set("now quick quickly fast asap pronto hurry")
 _GAP = r"(?:[,.] )*"
 _CORRECTION = re.compile(
     rf"{_GAP}(?:(?:no|wait|sorry|actually|oops|oh|um|uh|or rather|rather|i mean|i meant|make (?:it"
@@ -135,8 +136,14 @@ def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
         second = read_phrase(words, found.end, vocabulary)
         if second and second.is_concrete and words[second.start] in lexicon.DETERMINERS:
             recipient, found = " ".join(words[at : found.end]), second  # "give Robin a cup"
+    is_bare_verb = cue.kind == "order" or words[cue.end - 1] in ("look", "search", "around")
+    if not found and is_bare_verb and all(word in (PAUSE, STOP) for word in words[at:]):
+        return Phrase(at, at)  # "the cup is on the shelf, please fetch"
     if not found and words[cue.start] == "i" and words[at : at + 1] in ((), (PAUSE,), (STOP,)) and cue.start > 2:
         return Phrase(at, at) if "is" in words[:2] else None  # "it is the cup I want"
+    is_vague = not found or found.head in ("something", "anything")
+    if is_vague and cue.kind == "order" and (found or PAUSE in particles):
+        found = thing_named_later(words, at, vocabulary) or found
     if found:
         found.destination = recipient and f"to {recipient}"
         found.to_speaker = bool({"me", "us", "here"} & {*particles})
@@ -150,9 +157,9 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
     is_carried = words[cue.start] == "move" and str(phrase.destination).startswith("to ")
     if cue.kind == "move" and phrase.destination and not is_carried:
         return None
-    if phrase.head is None and words[phrase.end : phrase.end + 1] in (("and",), ("or",)) and phrase.is_described:
-        if other := read_phrase(words, phrase.end + 1, vocabulary):
-            phrase.borrow_noun(other)  # "the red and the blue cup"
+    shares_noun = phrase.head is None and phrase.is_described and words[phrase.end :][:1] in (("and",), ("or",))
+    if shares_noun and (other := read_phrase(words, phrase.end + 1, vocabulary)):
+        phrase.borrow_noun(other)  # "the red and the blue cup"
     if phrase.head is None:
         earlier = referent(cue, phrase, words, vocabulary)
         if earlier is None:
@@ -171,6 +178,9 @@ def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> P
         return None
     if words[cue.start] == "give" and cue.end == phrase.start and words[phrase.end :][:1] in (("a",), ("an",)):
         return None  # "give the cup a wash"
+    said = " ".join(words[: phrase.end + 1])
+    if words[cue.start] == "take" and re.search(r"^here , take|from me\b", said):
+        return None  # the speaker is handing it over
     if phrase.head in lexicon.MADE_TO_ORDER and cue.intent == "fetch" and not (phrase.match or phrase.definite):
         return None
     if phrase.head in lexicon.NOT_THINGS and (not phrase.match or phrase.match.guessed):
@@ -233,7 +243,7 @@ def _read_more(errand: Errand, words: Words, at: int, vocabulary: Vocabulary) ->
         if link.re is _EXCEPTION:
             if other.head in (None, last.head):
                 _exclude(last, other, words)
-        elif other.head is None and link[0] == ", ":
+        elif other.head in (None, last.head) and link[0] == ", " and not (last.is_described and other.head):
             last.absorb(other)  # "the cup, the red one"
         else:
             if other.head is None:
@@ -255,7 +265,7 @@ def _names_an_object(phrase: Phrase, words: Words) -> bool:
 
 def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, int]:
     """Read "the red cup, please", which has no verb; give the index after it."""
-    openers = lexicon.COURTESIES | {PAUSE, STOP, "just", "now"}
+    openers = lexicon.COURTESIES | _URGENCY | {PAUSE, STOP, "just", "and"}
     for start in range(len(words)):
         phrase = read_phrase(words, start, vocabulary) if not start or words[start - 1] in openers else None
         if not phrase or not phrase.is_concrete or phrase.count == 0:
@@ -269,7 +279,7 @@ def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, in
         read_qualifiers(phrase, words, vocabulary)
         errand = Errand("fetch", [phrase])
         end = _read_more(errand, words, phrase.end, vocabulary)
-        is_plea = "please" in words[max(0, start - 2) :] or "now" in words[end:] or phrase.to_speaker
+        is_plea = phrase.to_speaker or not (_URGENCY | {"please"}).isdisjoint(words[max(0, start - 2) :])
         if is_plea and all(word in openers or word in ("you", "if", "would", "could") for word in words[end:]):
             return errand, end
     return Errand(), 0

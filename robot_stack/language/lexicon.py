@@ -75,7 +75,7 @@ ADVERBS = word_set(
     back right straight pronto real really very still already yet ever anywhere somewhere
     everywhere today tonight tomorrow later yesterday earlier last maybe perhaps possibly actually
     somehow anyway though always never not upstairs downstairs home ready handy once together
-    ahead sometime double stat like even rather wait sorry"""
+    ahead sometime sometimes double stat like even rather wait sorry"""
 )
 CONNECTIVES = word_set(
     """and or nor but so because cause cos since as if when whenever while where wherever which
@@ -87,9 +87,9 @@ FUNCTION_WORDS = (
 
 # After a noun these begin what is said about it: "the cup sitting there", "the can closest to you".
 AFTER_NOUN = word_set(
-    """sitting standing lying laying resting waiting hiding using missing gone went got left kept
+    """hanging leaning sitting standing lying laying resting waiting hiding using missing gone went got left kept
     brought taken found lost put set sat hidden close closest closer nearest furthest farthest far
-    adjacent get go goes come came lives sits stands lies belongs sounds"""
+    adjacent end fell fallen slid ran broke stood sat lay flew spilt rang get go goes come came lives sits stands lies belongs sounds"""
 )
 # Praise and padding, which pick out no object.
 IDLE_ADJECTIVES = word_set(

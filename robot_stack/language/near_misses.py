@@ -8,6 +8,7 @@ from robot_stack.language.things import is_thing
 # Shorter names have too many neighbours one keystroke away, and must sound alike instead.
 MIN_LETTERS_FOR_A_SLIP = 5
 
+_VOWELS = re.compile("[aeiouy][aeiouyw]*")
 _SOUNDS = [
     (re.compile(spelling), sound)
     for spelling, sound in {
@@ -47,7 +48,8 @@ def _sounds(word: str) -> set[str]:
     for spelling, sound in _SOUNDS:
         word = spelling.sub(sound, word)
     first, rest = word[0], word[1:]
-    return {first + re.sub("[aeiouyw]+", "*", rest), first + rest.replace("b", "p").replace("d", "t")}
+    blurred = _VOWELS.sub(lambda run: "O" if run[0][0] in "ou" else "E", rest)  # "back" is no book
+    return {first + blurred, first + rest.replace("b", "p").replace("d", "t")}
 
 
 def _is_swap(a: str, b: str) -> bool:

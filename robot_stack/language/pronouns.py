@@ -5,7 +5,7 @@ from robot_stack.language.cues import Cue
 from robot_stack.language.phrases import Phrase, read_phrase
 from robot_stack.language.qualifiers import read_qualifiers
 from robot_stack.language.vocabulary import Vocabulary
-from robot_stack.language.words import PAUSE, Words
+from robot_stack.language.words import PAUSE, STOP, Words
 
 
 def referent(cue: Cue, pronoun: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
@@ -17,7 +17,17 @@ def referent(cue: Cue, pronoun: Phrase, words: Words, vocabulary: Vocabulary) ->
     if cue.kind == "back":
         return None
     after = _things(words, pronoun.end, vocabulary)
-    return next((p for p in after if words[p.start - 1] in (PAUSE, "is", "mean")), None)
+    return next((p for p in after if words[p.start - 1] in (PAUSE, "mean")), None)
+
+
+def thing_named_later(words: Words, at: int, vocabulary: Vocabulary) -> Phrase | None:
+    """The object that a speaker gets to after a pause: "get me, oh I don't know, a banana"."""
+    sentence = words[: words.index(STOP, at)] if STOP in words[at:] else words
+    for phrase in _things(sentence, at, vocabulary):
+        is_subject = not lexicon.AUXILIARIES.isdisjoint(words[phrase.start : phrase.end + 1])
+        if phrase.match and words[phrase.start - 1] == PAUSE and not is_subject:
+            return phrase
+    return None
 
 
 def _things(words: Words, at: int, vocabulary: Vocabulary) -> list[Phrase]:

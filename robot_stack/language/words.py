@@ -19,6 +19,7 @@ _SPELLED_OUT = [
         r"\blet'?s\b": "let us",
         r"\b(where|there|what|that|here|who)'?s\b": r"\1 is",
         r"\b(it|he|she|how)'s\b": r"\1 is",
+        r"'s(?= (on|in|at|by|under|behind|next|near|over|here|there|not|an?|the|gone|missing|empty|lost)\b)": " is",
         r"\bwhere'd\b": "where did",
         r"\bi'?m\b": "i am",
         r"\bid(?= like| love)": "i would",
@@ -44,7 +45,7 @@ _SPELLED_OUT = [
 ]
 _WORD = re.compile(r"'s\b|[,.]|[^\s,.']+")
 _SUBJECTS = frozenset(["i", "you", "we", "he", "she", "they", "someone", "somebody", "anyone"])
-_BEFORE_NOUN = re.compile(r"an?|the|my|that|this|one|red|green|blue|big|small|tall|tin")
+_BEFORE_NOUN = re.compile(r"an?|any|whichever|whatever|the|my|that|this|one|red|green|blue|big|small|tall|tin")
 _IRREGULAR = {"knives": "knife", "mice": "mouse", "loaves": "loaf", "scarves": "scarf"}
 
 

@@ -37,6 +37,7 @@ class Film(Watcher):
         self.looks: list[tuple[float, np.ndarray]] = []
         self.samples: list[ServoSample] = []
         self.stages: list[tuple[float, str]] = []
+        self._sure: dict[str, float] = {}  # each name's best score in the last look
         self._wrist = np.zeros((HEIGHT, WRIST_SIZE[0], 3), np.uint8)
 
     def stage(self, name: str, message: str) -> None:
@@ -45,6 +46,9 @@ class Film(Watcher):
     def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
         best = [(glimpse.segment, *max(glimpse.scores.items(), key=lambda item: item[1])) for glimpse in glimpses]
         found = [Detection(name, score, seen.box, seen.mask, "") for seen, name, score in best if score >= ACCEPTED]
+        self._sure = {
+            name: max(g.scores[name] for g in glimpses) for glimpse in glimpses[:1] for name in glimpse.scores
+        }
         picture = np.asarray(annotated(frame.rgb, found))
         self.looks.append((self._now() - self.start, picture))
         self._show(picture, frame.rgb, np.any([np.zeros_like(frame.depth, bool), *(d.mask for d in found)], axis=0))
@@ -52,7 +56,7 @@ class Film(Watcher):
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
         self.samples.append(ServoSample(self._now() - self.start, step))
         if self._now() + 0.04 >= self._due:
-            found = [Detection(label, np.nan, box_of(mask), mask, "")] if mask.any() else []
+            found = [Detection(label, self._sure[label], box_of(mask), mask, "")] if mask.any() else []
             self._show(np.asarray(annotated(frame.rgb, found)), frame.rgb, mask)
 
     def tick(self) -> None:

@@ -1,11 +1,17 @@
 """Runs of a law with a free-flying camera, scored against the simulator's truth."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from robot_stack.laws import resolve_law
+from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import random_light
 from servoing.control import MOVING, Law, Step
+from servoing.model import ServoModel
 from servoing.poses import PoseError, displaced, moved, pose_error, rescaled, turned, unit
 from servoing.view import View
 from servoing.wear import misdrawn, partly_hidden
@@ -15,10 +21,7 @@ from simulation.shape import Shape
 from simulation.studio import Light, Studio
 
 DT = 1 / 30
-MOST_STEPS = 300
 STANDSTILL = 10  # steps in a row for which a law gives a reason not to move before its run ends
-STARTS = ("near", "far", "basin")
-TOLERANCES = ((0.01, 3), (0.025, 10), (0.05, 20))  # metres and degrees
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Conditions:
     harsh: bool = False
     delay: int = 0
     size: tuple[int, int] = (320, 240)
+    most_steps: int = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,11 @@ class Run:
         return self.error_at(-1)
 
     @property
+    def path_length(self) -> float:
+        """Metres that the camera travelled."""
+        return sum(float(np.linalg.norm(step.twist[:3])) * DT for step in self.steps[:-1])
+
+    @property
     def arrived(self) -> bool:
         return self.steps[-1].done
 
@@ -77,12 +86,12 @@ class Flight:
         self._studio = Studio()
         self._studio.show([subject.shape])
 
-    def view(self, pose: np.ndarray, light: Light = Light()) -> View:
+    def view(self, pose: np.ndarray, light: Light | None = None) -> View:
         """Without noise."""
-        view = self._studio.render(pose, self.camera_matrix, self.conditions.size, light)
+        view = self._studio.render(pose, self.camera_matrix, self.conditions.size, light or Light())
         return View(view.rgb, view.mask, self.camera_matrix, view.depth)
 
-    def run(self, law: Law, start: np.ndarray, goal: np.ndarray, seed: int, most_steps: int = MOST_STEPS) -> Run:
+    def run(self, law: Law, start: np.ndarray, goal: np.ndarray, seed: int) -> Run:
         """Step a law that has been reset until it says it is done, gives up, or runs out of steps."""
         rng, harsh = np.random.default_rng(seed), self.conditions.harsh
         light, noise = random_light(rng) if harsh else Light(), Noise(holes=0.1 if harsh else 0)
@@ -97,7 +106,7 @@ class Flight:
             step = law.step(rgb, mask, self.camera_matrix, depth if self.conditions.use_depth else None, dt=DT)
             run.steps.append(step)
             gave_up = sum(step.reason != MOVING for step in run.steps[-STANDSTILL:]) == STANDSTILL
-            if step.done or gave_up or len(run.steps) == most_steps:
+            if step.done or gave_up or len(run.steps) == self.conditions.most_steps:
                 return run
             run.poses.append(moved(run.poses[-1], step.twist, DT))
 
@@ -108,9 +117,54 @@ class Flight:
         self._studio.close()
 
 
-def scored_goal(goal: np.ndarray, shape: Shape, usual_radius: float, use_depth: bool) -> np.ndarray:
-    """Without depth, size and distance cannot be told apart, so the goal is scaled by the instance's radius."""
-    return goal if use_depth else rescaled(goal, shape.radius / usual_radius)
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One run to make. `goal` is what it is scored against; `seed` draws the noise."""
+
+    subject: Subject
+    start: np.ndarray
+    goal: np.ndarray
+    conditions: Conditions
+    seed: int
+
+
+MakeLaw = Callable[[Trial], Law]
+"""Gives a law that is ready for its first step."""
+
+
+def plan(
+    model: ServoModel, subjects: Sequence[Subject], starts: str, count: int, conditions: Conditions, seed: int = 0
+) -> list[Trial]:
+    """The subjects take turns. The same seed gives the same starts.
+
+    Without depth, size and distance cannot be told apart, so the goal is scaled by each subject's radius.
+    """
+    trials = []
+    for number in range(count):
+        subject, rng = subjects[number % len(subjects)], np.random.default_rng([seed, number])
+        goal = model.goal if conditions.use_depth else rescaled(model.goal, subject.shape.radius / model.radius)
+        trials.append(Trial(subject, draw_start(starts, goal, rng), goal, conditions, int(rng.integers(2**31))))
+    return trials
+
+
+def fly(make_law: MakeLaw, trials: Sequence[Trial], jobs: int | None = None) -> Iterator[Run]:
+    return run_jobs(partial(_fly_one, make_law), trials, jobs)
+
+
+def law_of(model: ServoModel, law: Any = "cascade", handover: bool = False) -> MakeLaw:
+    """For anything that `resolve_law` takes. The law is told the model's goal, and nothing of the trial."""
+    return partial(_ready_law, model, law, handover)
+
+
+def _ready_law(model: ServoModel, law: Any, handover: bool, _: Trial) -> Law:
+    controller = resolve_law(law, model, handover)
+    controller.reset(model.goal)
+    return controller
+
+
+def _fly_one(make_law: MakeLaw, trial: Trial) -> Run:
+    with Flight(trial.subject, trial.conditions) as flight:
+        return flight.run(make_law(trial), trial.start, trial.goal, trial.seed)
 
 
 def draw_start(kind: str, goal: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -73,7 +73,8 @@ class Tables:
             while rivals and len(objects) < self.objects:
                 items = rivals[rng.integers(len(rivals))]
                 objects.append(self._varied(items[rng.integers(len(items))], f"other{len(objects)}", rng))
-            scene = self.settings.model_copy(update={"seed": seed, "objects": tuple(objects)})
+            push = self.settings.push.model_copy(update={"id": TARGET}) if self.settings.push and target else None
+            scene = self.settings.model_copy(update={"seed": seed, "objects": tuple(objects), "push": push})
             meshes = {item.mesh: self.stock.meshes[item.mesh] for item in objects if item.mesh}
             try:
                 bodies, _ = lay_out(scene, self.arm, meshes)

@@ -19,12 +19,12 @@ NEW_SIDE_DEG = 55  # from every earlier close view
 
 
 def overviews(arm: Arm) -> list[list[np.ndarray]]:
-    """Three views of the search area, each with nearer alternatives."""
-    return [_over(arm.table, 64, np.radians(turn)) for turn in OVERVIEW_TURNS_DEG]
+    """Three views of the search area, each with steeper and nearer alternatives."""
+    return [_over(arm.table, (64, 77), np.radians(turn)) for turn in OVERVIEW_TURNS_DEG]
 
 
 def tray_views(arm: Arm) -> list[np.ndarray]:
-    return _over(arm.tray, 74, 0.0)[1:]
+    return _over(arm.tray, (74, 88), 0.0)[2:]
 
 
 def close_views(
@@ -44,10 +44,10 @@ def close_views(
     return ((pose, facing) for _, pose, facing in sorted(views, key=lambda view: view[0]))
 
 
-def _over(area: Surface, elevation_deg: float, turn: float) -> list[np.ndarray]:
+def _over(area: Surface, elevations_deg: Sequence[float], turn: float) -> list[np.ndarray]:
     facing = azimuth(area.centre)
     aim = np.array([*area.centre, area.z + 0.05]) + OVERVIEW_SWAY * turn * heading(facing - np.pi / 2)
-    return [viewpoint(aim, distance, elevation_deg, facing + turn) for distance in OVERVIEW_DISTANCES]
+    return [viewpoint(aim, *place, facing + turn) for place in product(OVERVIEW_DISTANCES, elevations_deg)]
 
 
 def _hindrance(heights: HeightMap, eye: np.ndarray, top: np.ndarray, radius: float, facing: float) -> float:

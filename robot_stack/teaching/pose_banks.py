@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from robot_stack.parallel import run_jobs
+from servoing.paper.training import poses_for
 from servoing.pose_bank import Example, Instance, collect
 from servoing.symmetry import waist_of
 from servoing.view import View
@@ -28,6 +29,16 @@ def pose_bank(
         bank.append(examples)
         advance()
     return bank
+
+
+def paper_pose_banks(
+    members: Sequence[tuple[Shape, int]], goals: Sequence[np.ndarray], rng: np.random.Generator, jobs: int | None = None
+) -> list[list[list[Example]]]:
+    """For each goal, the bank that the paper's laws train on. `members` are shapes with their symmetries."""
+    sittings = [(*member, [pose for goal in goals for pose in poses_for(goal, rng)]) for member in members]
+    views = pose_bank(sittings, jobs)
+    each = len(views[0]) // len(goals)
+    return [[own[start : start + each] for own in views] for start in range(0, each * len(goals), each)]
 
 
 def varied(shape: Shape, rng: np.random.Generator) -> Shape:

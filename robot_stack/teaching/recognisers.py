@@ -19,7 +19,7 @@ from recognition.training import Lesson, train_from_views
 from recognition.views import ObjectView
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
-from robot_stack.teaching.portraits import portraits
+from robot_stack.teaching.portraits import PHOTO, WRIST, portraits
 from robot_stack.teaching.references import reference_views
 from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
 from robot_stack.teaching.views import Conditions
@@ -29,15 +29,17 @@ from simulation.shape import Shape
 MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
 # How much a mesh's size, height and thickness are varied; a user's few meshes have to stand for more.
 BUILTIN_SPREAD, CLASS_SPREAD, SPECIFIC_SPREAD = (0.15, 0.09, 0.03), (0.15, 0.2, 0.06), (0.05, 0.02, 0.02)
+STYLES = (PHOTO, WRIST, WRIST)
 
 # A user's lesson is sized to take about twenty seconds.
 MEMBERS, NEGATIVES, OTHERS = 48, 140, 24  # shapes on tables: of the class, generated, and of other taught objects
 MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
-PORTRAITS = 60
+PORTRAITS = 30  # times that STYLES are gone through
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
 BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 420, 4, 150  # shapes and portraits of each kind
-BUILTIN_PHOTO_BYTES = 900_000
+BUILTIN_UNLIKE = 180  # portraits of each other kind
+BUILTIN_PHOTO_BYTES = 1_000_000
 
 
 def teach_from_shapes(
@@ -64,14 +66,14 @@ def teach_from_shapes(
         shown += [generate(kind, seed) for seed in range(PORTRAITS // 2)]
         built_in = Library.builtin().recogniser(kind).segments
         method = method or (built_in.method if built_in else None)
-    pictures = portraits(shown, PORTRAITS)
+    pictures = portraits(shown, STYLES * -(-PORTRAITS // len(shown)))
     estimates: list[Estimate] = []
     notes: list[str] = []
 
     def fit_photos(method: str) -> ClassModel:
         unlike = [generate(each, seed) for seed, each in enumerate(MIX * 5) if each not in (kind, kind_of)]
-        negatives = portraits([*unlike, *spread(others, OTHERS)], 1, seed=1)
-        return train_class(_photos(pictures, len(shown)), method=method, specific=specific, others=_photos(negatives))
+        negatives = _photos(portraits([*unlike, *spread(others, OTHERS)], STYLES, seed=1), "other")
+        return train_class(_photos(pictures, "member"), method=method, specific=specific, others=negatives)
 
     def fit_segments(method: str) -> SegmentModel:
         variety = SPECIFIC_SPREAD if specific else CLASS_SPREAD
@@ -84,7 +86,7 @@ def teach_from_shapes(
         earlier = built_in.machines if kind and built_in and built_in.method == method else ()
         return SegmentModel(method, (*earlier, machine))
 
-    views = [view for shape in shapes for view in reference_views(shape)] if specific else pictures
+    views = [view for shape in shapes for view in reference_views(shape)] if specific else _close_ups(pictures)
     lesson = train_from_views(
         views, fit_segments, specific=specific, method=method, categoriser=categoriser, fit_photos=fit_photos
     )
@@ -105,10 +107,16 @@ def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
     estimates: list[Estimate] = []
 
     def fit_photos(method: str) -> ClassModel:
-        others = [view for other in dict.fromkeys(MIX) if other != kind for view in _generated_portraits(other)]
-        photos = _photos(_generated_portraits(kind))
+        unlike = [
+            photo for other in (*KINDS, "odd") if other != kind for photo in _generated_photos(other)[:BUILTIN_UNLIKE]
+        ]
         return train_class(
-            photos, method=method, others=_photos(others), stock_photos=False, max_bytes=BUILTIN_PHOTO_BYTES
+            _generated_photos(kind),
+            unlike,
+            method=method,
+            others=unlike,
+            stock_photos=False,
+            max_bytes=BUILTIN_PHOTO_BYTES,
         )
 
     def fit_segments(method: str) -> SegmentModel:
@@ -117,19 +125,30 @@ def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
         estimates.append(estimate)
         return SegmentModel(method, (machine,))
 
-    lesson = train_from_views(_generated_portraits(kind), fit_segments, fit_photos=fit_photos)
+    lesson = train_from_views(_close_ups(_generated_portraits(kind)), fit_segments, fit_photos=fit_photos)
     return replace(lesson.recogniser, estimate=estimates[0])
 
 
 @cache
-def _generated_portraits(kind: str) -> list[ObjectView]:
-    return portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], BUILTIN_PORTRAITS)
+def _generated_portraits(kind: str) -> list[list[ObjectView]]:
+    return portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], STYLES)
 
 
-def _photos(views: Sequence[ObjectView], objects: int | None = None) -> list[Photo]:
-    """`objects` is how many shapes the views show in turn; by default each shows its own."""
-    each = len(views) / (objects or len(views))
-    return [Photo(view.rgb, mask=view.mask, group=int(index / each)) for index, view in enumerate(views)]
+@cache
+def _generated_photos(kind: str) -> list[Photo]:
+    """Kept, with their features, as each kind's photos are the other kinds' negatives."""
+    return _photos(_generated_portraits(kind), kind)
+
+
+def _close_ups(pictures: Sequence[Sequence[ObjectView]]) -> list[ObjectView]:
+    """The portraits that are large enough for the categoriser to see a texture in."""
+    return [view for views in pictures for view in views[:: len(STYLES)] if view.mask.any()]
+
+
+def _photos(pictures: Sequence[Sequence[ObjectView]], name: str) -> list[Photo]:
+    """The portraits of one shape share a group, so that cross-validation holds them out together."""
+    numbered = ((index, view) for index, views in enumerate(pictures) for view in views if view.mask.any())
+    return [Photo(view.rgb, mask=view.mask, group=f"{name} {index}") for index, view in numbered]
 
 
 def _examples(

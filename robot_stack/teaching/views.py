@@ -112,9 +112,14 @@ def random_light(rng: np.random.Generator) -> Light:
     return Light(direction, ambient=rng.uniform(0.35, 0.7), diffuse=rng.uniform(0.25, 0.55))
 
 
+def direction(elevation_deg: Range, rng: np.random.Generator) -> np.ndarray:
+    """A unit vector at any azimuth."""
+    azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(*elevation_deg))
+    return np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
+
+
 def _viewpoint(tops: np.ndarray, index: int, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
-    azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(*conditions.elevation_deg))
-    toward = np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
+    toward = direction(conditions.elevation_deg, rng)
     distance = rng.uniform(*conditions.distance)
     while np.linalg.norm(tops[index] + distance * toward - tops, axis=1).min() < NEAREST_TOP:
         distance += 0.05

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from servoing.cascade.histograms import soft_bins
+from servoing.histograms import soft_bins
 from servoing.poses import frame_at
 from servoing.view import FEWEST_PIXELS, View
 
 POINTS = 1200
-LEAST_KNOWN = 0.3  # share of the mask that needs depth; glass and shiny metal give less
 SAME_SURFACE = 0.005  # metres between neighbours that are smoothed together
 STRAY = 3.5  # times the median distance from the middle at which a point is background
 REACH = 2.2  # of the histograms, in spreads
@@ -28,7 +27,7 @@ class Cloud:
 
     @classmethod
     def of(cls, view: View) -> "Cloud | None":
-        """None if too little of the mask has depth."""
+        """None without depth."""
         if view.depth is None:
             return None
         stride = max(np.sqrt(np.count_nonzero(view.mask) / POINTS), 1)
@@ -38,7 +37,7 @@ class Cloud:
         mask = view.mask[rows][:, columns]
         depth = view.depth[rows][:, columns] * mask
         known = depth > 0
-        if np.count_nonzero(known) < max(FEWEST_PIXELS, LEAST_KNOWN * np.count_nonzero(mask)):
+        if np.count_nonzero(known) < FEWEST_PIXELS:
             return None
         (fx, _, cx), (_, fy, cy), _ = view.camera_matrix
         depth = cv2.bilateralFilter(np.ascontiguousarray(depth), 5, SAME_SURFACE, 1.5)

@@ -7,17 +7,16 @@ import numpy as np
 from servoing.cascade.belief import Belief
 from servoing.cascade.cloud import Cloud
 from servoing.cascade.picture import Picture
-from servoing.cascade.stages import Cascade, Sight
-from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Step
+from servoing.cascade.stages import Cascade, Sight, facing
+from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step
 from servoing.poses import (
     ASYMMETRIC,
     ROUND,
     checked_pose,
     displaced,
     nearest_twin,
+    offset,
     rescaled,
-    rotation_vector,
-    turn_towards,
     turned,
 )
 from servoing.view import object_view
@@ -26,11 +25,10 @@ if TYPE_CHECKING:
     from servoing.model import ServoModel
 
 GAIN = 4.0  # 1/s; frames may be 100 ms late before this overshoots
-CLOSE = np.repeat([0.001, np.radians(0.6)], 3)  # metres and radians of estimated error at which to stop
-NEAR = 8  # times CLOSE: the longer the camera stays within this, the more of it counts as close
-PATIENCE = 0.5  # seconds near the goal that widen CLOSE by as much again
-LOOK_RISE, LOOK_TURN = np.radians(14), np.radians(45)  # from the goal, to find a hidden handle
-LOOKED = np.radians(14)
+CLOSE, CLOSE_DEG = 0.001, 0.6  # metres and degrees of estimated error at which to stop
+LOOK_RISE = np.radians(12)  # from the goal, to see a handle that is behind its cup
+LOOK_TURNS = np.radians([60, -60])  # or behind something else
+LOOKED = np.radians(14)  # from a lookout, which is near enough
 
 
 class CascadeController:
@@ -46,7 +44,10 @@ class CascadeController:
         """Forget the last run. The goal is one of `goals`, by default the first."""
         self.goal = self.model.goal.copy() if goal is None else checked_pose(goal)
         self._belief: Belief | None = None
-        self._looking = self.symmetry_deg == ASYMMETRIC
+        self._lookouts = [
+            displaced(turned(self.goal, turn), [LOOK_RISE, 0, 0], 0)
+            for turn in (LOOK_TURNS if self.symmetry_deg == ASYMMETRIC else ())
+        ]
         self._halt()
 
     def estimate(
@@ -75,20 +76,29 @@ class CascadeController:
         cascade, sight, unit_length = seen
         belief = self._follow(cascade, sight, unit_length)
         pose = nearest_twin(belief.pose, self.goal, belief.symmetry_deg or ASYMMETRIC)
-        shown_goal = nearest_twin(self.goal, pose, self.seen_symmetry_deg)
-        score = cascade.score(sight, rescaled(shown_goal, 1 / unit_length))
+        judged_from = nearest_twin(self.goal, facing(self.goal), self.seen_symmetry_deg)
+        score = cascade.score(sight, rescaled(judged_from, 1 / unit_length))
         if belief.strangeness > 0:
             return Step(self._halt(), score=max(score, belief.strangeness), reason=UNFAMILIAR)
 
         error = offset(pose, self._target(pose, belief))
-        settled = self._settled(error, dt) and not belief.heading_in_doubt
+        settled = self._settling.update(error, dt) and not belief.heading_in_doubt
         wanted = np.zeros(6) if settled else self._approach(pose, error, dt)
         self._twist = self.limits.next_twist(self._twist, wanted, dt)
         belief.predict(self._twist, dt)
-        reason = MOVING
-        if settled and not self._twist.any() and (score <= 0 or self._seconds_near > NEAR * PATIENCE / 2):
-            reason = ARRIVED if score <= 0 else STALLED
+        reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
         return Step(self._twist.copy(), reason == ARRIVED, score, reason, pose)
+
+    @property
+    def looking(self) -> bool:
+        """Still finding out which way the object is turned."""
+        return bool(self._lookouts) or self._belief is None or self._belief.heading_in_doubt
+
+    def carry_on_from(self, twist: np.ndarray, dt: float) -> None:
+        """Tell the controller that the camera follows this twist instead of the one from its last step."""
+        if self._belief:
+            self._belief.predict(twist - self._twist, dt)
+        self._twist = twist.copy()
 
     def _see(
         self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None
@@ -112,21 +122,12 @@ class CascadeController:
         return self._belief
 
     def _target(self, pose: np.ndarray, belief: Belief) -> np.ndarray:
-        """The goal, unless the object should have a front and has shown none: then, once, a place to look from."""
-        if not self._looking or belief.heading_in_doubt:
-            return self.goal
-        lookout = displaced(turned(self.goal, LOOK_TURN), [LOOK_RISE, 0, 0], 0)
-        self._looking = belief.symmetry_deg == ROUND and bool(np.linalg.norm(offset(pose, lookout)[3:]) > LOOKED)
-        return lookout if self._looking else self.goal
-
-    def _settled(self, error: np.ndarray, dt: float) -> bool:
-        """Noise is averaged out, and the bar drops with time, so that a noisy camera comes to rest too."""
-        scaled = error / CLOSE
-        self._mean_error = scaled if self._mean_error is None else (self._mean_error + scaled) / 2
-        size = float(np.linalg.norm(self._mean_error.reshape(2, 3), axis=1).max())
-        self._seconds_near = self._seconds_near + dt if size < NEAR else 0.0
-        self._resting = size < (NEAR if self._resting else 1 + max(self._seconds_near / PATIENCE - 1, 0))
-        return self._resting
+        """The goal, unless the object should have a front and has shown none: then the next place to look from."""
+        if belief.symmetry_deg != ROUND:
+            self._lookouts.clear()
+        elif self._lookouts and np.linalg.norm(offset(pose, self._lookouts[0])[3:]) < LOOKED:
+            del self._lookouts[0]
+        return self._lookouts[0] if self._lookouts and not belief.heading_in_doubt else self.goal
 
     def _approach(self, pose: np.ndarray, error: np.ndarray, dt: float) -> np.ndarray:
         """The origin goes straight to its place in the image as the camera circles it, and so stays in view."""
@@ -138,14 +139,5 @@ class CascadeController:
 
     def _halt(self) -> np.ndarray:
         self._twist = np.zeros(6)
-        self._mean_error: np.ndarray | None = None
-        self._seconds_near, self._resting = 0.0, False
+        self._settling = Settling(CLOSE, CLOSE_DEG)
         return np.zeros(6)
-
-
-def offset(pose: np.ndarray, goal: np.ndarray) -> np.ndarray:
-    """(6,) shift and rotation that the object lacks, in the camera's frame; the turn about its vertical is kept apart
-    from the tilt, so that the camera goes round the object and not over it."""
-    turn = turn_towards(pose, goal)
-    tilt = rotation_vector(goal[:3, :3] @ turned(pose, turn)[:3, :3].T)
-    return np.concatenate([goal[:3, 3] - pose[:3, 3], tilt + turn * pose[:3, 2]])

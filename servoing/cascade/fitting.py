@@ -7,19 +7,18 @@ outputs share one kernel evaluation. The projection keeps the directions along w
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from servoing.arrays import as_stored
 from servoing.cascade.machine import Machine, expansion
 
 SUPPORT_VECTORS = 800
-WIDTHS = (128, 64, 48)  # dimensions kept after each round of fitting
+WIDTHS = (128, 56, 32)  # dimensions kept after each round of fitting
 SPREAD = 0.35  # mean squared length of a projected example, which sets the kernel's width
-RIDGE = 2e-6  # regularisation per example
-FIRST_RIDGE = 2e-5  # the same, before there is a projection
+RIDGE = 6e-6  # regularisation per example
+FIRST_RIDGE = 8e-5  # the same, before there is a projection
 TUBE = 0.05  # half-width of the regression's insensitive zone, in standard deviations of the targets
 REWEIGHTINGS = 2
-POWER = 0.25
+SOFTENING = 0.5  # power of each direction's strength that is kept; at 1 the weak ones would be lost
 GRADIENT_EXAMPLES = 3000
 
 Reweigh = Callable[[np.ndarray], np.ndarray]
@@ -98,13 +97,13 @@ def _fit(
 
 def _solve(design: np.ndarray, targets: np.ndarray, support: np.ndarray, ridge: float) -> np.ndarray:
     """Weights that minimise the squared miss plus the function's norm in the kernel's space."""
-    count, precision = len(support), np.float32 if support.shape[1] > WIDTHS[0] else np.float64
-    design = design.astype(precision, copy=False)
+    count, rough = len(support), support.shape[1] > WIDTHS[0]  # the first round is large, and only finds directions
+    design = design if rough else design.astype(float)
     penalty = np.eye(design.shape[1])
     penalty[:count, :count] = expansion(support, support, np.square(support).sum(axis=1))[:, :count]
-    penalty[:count, :count] += np.eye(count) * (1.0 if precision is np.float32 else 1e-3)
+    penalty[:count, :count] += np.eye(count) * (1.0 if rough else 1e-3)
     normal = design.T @ design + ridge * len(design) * penalty
-    return cho_solve(cho_factor(normal, check_finite=False), design.T @ targets).astype(np.float32)
+    return np.linalg.solve(normal, design.T @ targets).astype(np.float32)
 
 
 def _gradients(
@@ -122,7 +121,7 @@ def _main_directions(gradients: np.ndarray, width: int, rng: np.random.Generator
     from sklearn.utils.extmath import randomized_svd
 
     _, strengths, axes = randomized_svd(gradients, width, n_iter=2, random_state=int(rng.integers(2**31)))
-    return axes.T * (strengths / strengths[0]) ** (2 * POWER)
+    return axes.T * (strengths / strengths[0]) ** SOFTENING
 
 
 def _subset(total: int, count: int, rng: np.random.Generator) -> np.ndarray:

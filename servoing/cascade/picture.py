@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from servoing.cascade.histograms import orientation_votes, soft_bins
+from servoing.histograms import orientation_votes, soft_bins
 from servoing.poses import frame_at, unit
 from servoing.view import View, resized
 
@@ -16,7 +16,8 @@ AREA = 2200  # pixels that the mask is shrunk to, about what it covers of the pa
 PATCH = 64
 REACH = 2.3  # of the patch, in spreads
 STEEPEST = np.radians(42)  # a plane seen more obliquely than this would stretch the image too far
-EDGE = 0.04  # grey-level slope, in ranges per pixel, at which an edge counts half
+EDGE = 0.025  # grey-level slope, in ranges per pixel, at which an edge counts half
+TRUST = (1, 0.3, 1)  # in the outline, the inner edges, which follow paint and light as well as shape, and the area
 _PIXELS = np.arange(PATCH, dtype=np.float32)
 _CELLS, _FINE_CELLS = soft_bins(_PIXELS, 3, PATCH - 4, 8), soft_bins(_PIXELS, 5, PATCH - 6, 11)
 
@@ -64,7 +65,7 @@ class Picture:
             _FINE_CELLS @ cover @ _FINE_CELLS.T / 10,
         ]
         layout = [np.log(spread), *unit(frame[:3, 3]) @ frame[:3, :3], *on_plane.mean(axis=1) / spread]
-        histograms = [np.sqrt(part.ravel() + 0.02) for part in cells]
+        histograms = [trust * np.sqrt(part.ravel() + 0.02) for part, trust in zip(cells, TRUST, strict=True)]
         return np.concatenate([4 * np.array(layout), *histograms], dtype=np.float32), spread
 
     @staticmethod

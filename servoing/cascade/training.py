@@ -3,7 +3,7 @@
 A stage learns from frames that are about as wrong as the stage before it leaves them, so each view serves many times.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,39 +36,42 @@ class Lesson(NamedTuple):
 
 def train_cascade(
     bank: Sequence[Example],
+    near: Sequence[Example],
     strangers: Sequence[Example],
     *,
     use_depth: bool,
     lessons: int,
     rng: np.random.Generator,
-    advance: Callable[[], None] = lambda: None,
 ) -> Cascade:
-    """Fit every machine, calling `advance` after each.
+    """Fit every machine.
 
     Args:
+        bank: views from all around.
+        near: more views from about the goals, for the last stage without depth, which needs many.
         strangers: views of objects that are not of the category.
-        lessons: examples for each stage; the bank's views are reused, worn differently, to make them up.
+        lessons: examples for each stage; views are reused, worn differently, to make them up.
     """
     members = prepare(bank, lessons, use_depth, rng)
-    others = prepare(strangers, min(2 * len(strangers), lessons // 4), use_depth, rng)
+    others = prepare(strangers, min(2 * len(strangers), lessons // 5), use_depth, rng)
+    close = [] if use_depth else prepare(near, min(2 * len(near), lessons), use_depth, rng, clean_share=0.75)
     harmonics = np.array(sorted({360 // lesson.symmetry_deg for lesson in members if lesson.symmetry_deg}), int)
-    machines = []
-    for stage in STAGES:
-        machines.append(fit_regression(*examples(stage, members, harmonics, rng), rng))
-        advance()
-    judge = _fit_judge(members[: lessons // 2], machines[-1], rng)
-    advance()
-    stranger = _fit_stranger(members[: 2 * len(others)], others, tuple(machines), harmonics, rng)
-    advance()
-    coarse, upright, heading, fine = machines
+    coarse, upright, heading, fine = machines = tuple(
+        fit_regression(*examples(stage, members + close if stage == "fine" else members, harmonics, rng), rng)
+        for stage in STAGES
+    )
+    judge = _fit_judge(members[: lessons // 3] + close[: lessons // 6], fine, rng)
+    stranger = _fit_stranger(members[: 2 * len(others)], others, machines, harmonics, rng)
     return Cascade(coarse, upright, heading, fine, judge, stranger, harmonics)
 
 
-def prepare(bank: Sequence[Example], count: int, use_depth: bool, rng: np.random.Generator) -> list[Lesson]:
+def prepare(
+    bank: Sequence[Example], count: int, use_depth: bool, rng: np.random.Generator, clean_share: float = 0.35
+) -> list[Lesson]:
+    """`count` lessons, less those in which wear leaves nothing to see."""
     lessons = []
     for index in np.resize(rng.permutation(len(bank)), count):
         example = bank[index]
-        view, instance = worn(example, rng), example.instance
+        view, instance = worn(example, rng, clean_share), example.instance
         if view and (cloud := Cloud.of(view)):
             sight, metre = (cloud, 1.0) if use_depth else (Picture.of(view), 1 / instance.radius)
             symmetry_deg = instance.symmetry_deg if _shows_turn(cloud, example) else ROUND

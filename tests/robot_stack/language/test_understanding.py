@@ -58,6 +58,10 @@ def test_requests_are_acted_on(text, intent, known):
         "no need to find the keys",
         "bring the cup. Actually, never mind",
         "I'll go and get the cup",
+        "I'd better go get my keys",
+        "could you remind me to take my keys",
+        "I'd like a large latte",
+        "here, take this cup",
         "did you bring the cup",
         "thanks for getting the beer",
         "I know where the keys are",
@@ -84,6 +88,7 @@ def test_other_talk_asks_for_nothing(text):
         ("the red cup", {"definite": True, "colour": "red", "object": "red cup"}),
         ("the cup that is gray", {"colour": "grey"}),
         ("the cup, the blue one", {"colour": "blue"}),
+        ("the cup. It's the blue one.", {"colour": "blue"}),
         ("the bottle on the left", {"side": "left"}),
         ("the right-hand bottle", {"side": "right"}),
         ("the bottle right now", {"side": None}),
@@ -131,6 +136,8 @@ def test_several_objects_are_all_kept():
         ("get a cup, but not the red one", "unknown_object", "not the red one"),
         ("get a cup that is not red", "unknown_object", "not red"),
         ("get a can, but not the coke can", "unknown_object", "not the coke can"),
+        ("get the cup that has flowers on it", "unknown_object", "that has flowers"),
+        ("get the cup if it is empty", "unknown_object", "if it is empty"),
         ("get the second cup from the left", "unknown_object", "second"),
         ("get a bottle of beer", "unknown_object", 'If you mean "beer"'),
         ("take the cup to the kitchen", "unreachable", "to the kitchen"),
@@ -158,8 +165,9 @@ def test_my_mug_is_that_mug_once_taught_and_no_silent_guess_before():
     assert ask("bring a mug", taught).names == ("cup", "My Mug")
 
 
-def test_a_near_miss_of_two_names_is_neither():
+def test_a_near_miss_must_be_near_and_fit_one_name():
     assert ask("find the bottel", Vocabulary(["bottle", "bottell"])).known is None
+    assert ask("find a back", Vocabulary(["book"])).known is None
     assert ask("find the model2", Vocabulary(["model1"])).known is None
 
 

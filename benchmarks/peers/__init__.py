@@ -1,0 +1,1 @@
+"""Other methods, written here to be measured against."""

@@ -1,0 +1,123 @@
+"""Method 1 on real photographs: book covers, cluttered tables and look-alike cartons."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import data_folder
+from benchmarks.tables import rate, section, table
+from recognition.boxes import overlaps
+from recognition.detection import ACCEPTED
+from recognition.foreground import reference_mask
+from recognition.sift.model import SiftModel
+from recognition.sift.search import SiftSearch
+from robot_stack.files.pictures import picture_files, read_picture
+
+TITLE = "Specific objects in photographs"
+HEADER = ("", "Held out", "All", "Target")
+BANDS = (0.1, 0.5, 0.9, 1.0)
+
+# Whether a trial was in the development part, and whether it came out true.
+Trials = list[tuple[bool, bool]]
+
+
+def run() -> str:
+    data = data_folder()
+    if data is None:
+        return section(TITLE, "Skipped: it needs the third-party data.")
+    photos, scored = data / "photos", []
+    books = _books(photos / "smvs-book-covers", scored)
+    tables = _tables(photos / "ycb-video", scored)
+    scores, right = np.array(scored).T
+    bands = [(low, high, (scores > low) & (scores <= high)) for low, high in pairwise(BANDS)]
+    return section(
+        TITLE,
+        "Each set's objects are taught together from their reference pictures, uncropped and with no negatives. "
+        "Thresholds were set on a development part: the first 20 books, every third ycb-video scene and the first "
+        'scene of each carton. "Held out" is the rest. In trials before this project, textbook SIFT found 99% of the '
+        "books and accepted another in 26% of the scenes.",
+        table(HEADER, [*books, *tables, *_cartons(photos / "grocery-cartons")]),
+        "How often a score is borne out, taking each object's best sighting in each book and ycb-video scene:",
+        table(
+            ("Score", "The object is in the scene"),
+            [(f"{low} to {high}", rate(int(right[within].sum()), int(within.sum()))) for low, high, within in bands],
+        ),
+    )
+
+
+def taught(references: Mapping[str, Sequence[Path]]) -> SiftSearch:
+    """Method 1's search, from the masks and models that teaching makes."""
+    pictures = {name: [read_picture(path) for path in paths] for name, paths in references.items()}
+    return SiftSearch(
+        {name: SiftModel.learn(own, [reference_mask(rgb) for rgb in own]) for name, own in pictures.items()}
+    )
+
+
+def _best_scores(search: SiftSearch, rgb: np.ndarray) -> dict[str, float]:
+    """Each object's best score, before objects compete for regions."""
+    return {each.name: each.score for each in sorted(search.sightings(rgb, search.names), key=lambda each: each.score)}
+
+
+def _books(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:
+    search = taught({path.stem: [path] for path in picture_files(folder / "references")})
+    found, wrong, unopposed = [], [], []
+    for number, path in enumerate(picture_files(folder / "scenes")):
+        rgb, development = read_picture(path), number < 20
+        labels, scores = {each.label for each in search.find(rgb, search.names)}, _best_scores(search, rgb)
+        found.append((development, path.stem in labels))
+        wrong.append((development, bool(labels - {path.stem})))
+        unopposed.append((development, any(s >= ACCEPTED for name, s in scores.items() if name != path.stem)))
+        scored += [(score, name == path.stem) for name, score in scores.items()]
+    return [
+        _row("Book covers: found", found, "≥ 97%"),
+        _row("Book covers: scenes where another of the 60 is accepted", wrong, "≤ 1%"),
+        _row("Book covers: the same, if the right book does not compete", unopposed, ""),
+    ]
+
+
+def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:
+    coco = json.loads((folder / "annotations.json").read_text())
+    names = {category["id"]: category["name"] for category in coco["categories"]}
+    search = taught({name: picture_files(folder / "references" / name) for name in names.values()})
+    found: dict[str, Trials] = {name: [] for name in names.values()}
+    false = []
+    for number, image in enumerate(coco["images"]):
+        rgb, development = read_picture(folder / image["file_name"]), number % 3 == 0
+        truth = {
+            names[box["category_id"]]: box["bbox"] for box in coco["annotations"] if box["image_id"] == image["id"]
+        }
+        missing = set(truth)
+        for each in search.find(rgb, search.names):
+            hit = each.label in missing and overlaps(each.box, truth[each.label]).item() >= 0.5
+            missing -= {each.label} if hit else set()
+            false.append((development, not hit))
+        for name in truth:
+            found[name].append((development, name not in missing))
+        scored += [(score, name in truth) for name, score in _best_scores(search, rgb).items()]
+    return [
+        _row("ycb-video: boxes found at IoU 0.5", [trial for own in found.values() for trial in own], "≥ 80%"),
+        *(_row(f"ycb-video: of those, {name}", own, "") for name, own in found.items()),
+        _row("ycb-video: detections that are false or misplaced", false, "≤ 5%"),
+    ]
+
+
+def _cartons(folder: Path) -> list[tuple[str, ...]]:
+    search = taught({path.stem: [path] for path in picture_files(folder / "references")})
+    right, wrong = [], []
+    for name in sorted(search.names):
+        for number, path in enumerate(picture_files(folder / "scenes" / name)):
+            largest = max(search.find(read_picture(path), search.names), key=lambda each: each.mask.sum(), default=None)
+            right.append((number == 0, largest is not None and largest.label == name))
+            wrong.append((number == 0, largest is not None and largest.label != name))
+    return [
+        _row("Grocery cartons: the largest detection has the right one of 31 names", right, ""),
+        _row("Grocery cartons: it has a wrong one", wrong, ""),
+    ]
+
+
+def _row(title: str, trials: Trials, target: str) -> tuple[str, ...]:
+    held_out = [outcome for development, outcome in trials if not development]
+    return title, rate(sum(held_out), len(held_out)), rate(sum(outcome for _, outcome in trials), len(trials)), target

@@ -1,0 +1,1 @@
+"""Support for the servo's benchmarks."""

@@ -1,0 +1,46 @@
+"""The objects that the servo is measured on."""
+
+import csv
+from functools import cache
+
+import numpy as np
+
+from benchmarks.data import data_folder
+from robot_stack import Library
+from robot_stack.scoring.servo_results import generated_subjects, read_shape
+from robot_stack.scoring.servo_runs import Subject
+from servoing.model import ServoModel
+
+SEED = 7  # of the starts; the laws were developed on others
+SIZE_SPREAD = 0.15
+GENERATED = 20
+
+
+@cache
+def model_of(kind: str) -> ServoModel:
+    return Library.builtin().servo_model(kind)
+
+
+@cache
+def subjects_of(kind: str, copies: int = 1) -> list[Subject]:
+    """Every mesh of the kind, then all again for each further copy. An assumed size varies from copy to copy."""
+    if (data := data_folder()) is None:
+        return generated_subjects(kind, GENERATED * copies, model_of(kind).symmetry_deg)
+    with (data / "objects" / "objects.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["category"] == kind]
+    shapes = [read_shape(data / "objects" / kind / row["instance"] / "model.obj") for row in rows]
+    rng, subjects = np.random.default_rng(SEED), []
+    for row, shape in copies * list(zip(rows, shapes, strict=True)):
+        scale = 1 + rng.uniform(-SIZE_SPREAD, SIZE_SPREAD) * (row["size_origin"] == "assumed")
+        symmetry_deg = int({"round": 0, "none": 360, "": 360}.get(row["symmetry"], row["symmetry"]))
+        subjects.append(Subject(row["instance"], shape.scaled(scale), symmetry_deg))
+    return subjects
+
+
+def source() -> str:
+    if data_folder() is None:
+        return "The objects are generated ones that no model has seen, as ROBOT_STACK_DATA is not set."
+    return (
+        "The objects are the third-party meshes, with assumed sizes varied by ±15%. None was trained on; "
+        "every other one of each category was looked at while settings were chosen."
+    )

@@ -1,0 +1,45 @@
+"""A control law of your own: bring each frame's POG to the category's mean POG at the goal.
+
+    robot-stack servo cup --law examples.own_law:MeanGlyphLaw --law kernel --starts basin
+
+A factory takes the category's `ServoModel` and returns anything with `reset` and `step`. This one renders a small pose
+bank. It centres the cup well; it cannot tell tilt from a cup's shape, which is what the paper's classifiers are for.
+"""
+
+import numpy as np
+
+from robot_stack.teaching.pose_banks import pose_bank
+from servoing.control import NO_OBJECT, Step
+from servoing.interaction import damped_twist, image_interaction
+from servoing.model import ServoModel
+from servoing.paper.canvas import Canvas, soft_glyph
+from servoing.view import object_view
+from simulation.generators import generate
+
+CUPS = 8
+GAIN = 5.0  # 1/s
+DAMPING = np.array([0.01, 0.01, 0.01, 100, 100, 0.01])  # mu for each axis: slide and roll, but do not pan
+STILL = 0.002  # m/s and rad/s
+
+
+class MeanGlyphLaw:
+    def __init__(self, model: ServoModel) -> None:
+        self.goals = [model.goal]
+        bank = pose_bank([(generate("cup", seed), 360, self.goals) for seed in range(CUPS)], jobs=1)
+        views = [examples[0].view for examples in bank]
+        self.canvas = Canvas.around(views)
+        self.wanted = np.mean([soft_glyph(self.canvas.pog(view)) for view in views], axis=0)
+
+    def reset(self, goal: np.ndarray | None = None) -> None:
+        self.mean_twist = np.ones(6)
+
+    def step(self, rgb, mask, camera_matrix, depth=None, dt=1 / 30) -> Step:
+        view = object_view(rgb, mask, camera_matrix, depth)
+        if view is None:
+            return Step(np.zeros(6), reason=NO_OBJECT)
+        glyph = soft_glyph(self.canvas.pog(view))
+        error = (glyph - self.wanted).ravel()
+        twist = GAIN * damped_twist(image_interaction(glyph, self.canvas.flow), error, DAMPING)
+        self.mean_twist += (twist - self.mean_twist) / 8
+        done = bool(np.abs(self.mean_twist).max() < STILL)
+        return Step(np.zeros(6) if done else twist, done, score=float(error @ error))

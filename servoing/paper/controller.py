@@ -1,0 +1,132 @@
+"""The paper's laws in closed loop, alone or as the last part of the cascade's approach."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from servoing.cascade.controller import CascadeController
+from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Settling, Step
+from servoing.interaction import damped_twist, image_interaction
+from servoing.paper.canvas import soft_glyph
+from servoing.paper.costs import Cost
+from servoing.paper.machines import damping_for
+from servoing.poses import ROUND, checked_pose, goal_ring, pose_error
+from servoing.view import View, object_view
+
+if TYPE_CHECKING:
+    from servoing.model import ServoModel
+
+GAIN = 6.0  # 1/s; the machines ask for about half of the way
+CLOSE, CLOSE_DEG = 0.0008, 0.4  # metres and degrees of correction at which to stop
+BASIN = (0.03, 10.0)  # metres and degrees from the goal at which the cascade hands over
+OUTSIDE = (0.05, 20.0)  # and at which it takes back
+CHANCES = 2  # handovers in a run; after that the cascade finishes
+
+
+class PaperController:
+    """Descends one classifier's score by eq. 17. It converges only from near the goal."""
+
+    def __init__(self, model: "ServoModel", law: str, limits: Limits | None = None) -> None:
+        self.model, self.law, self.limits = model, law, limits or Limits()
+        self.symmetry_deg = self.seen_symmetry_deg = model.symmetry_deg
+        self.goals = goal_ring(model.goal, self.symmetry_deg // len(model.paper)) if self.symmetry_deg else model.goals
+        self._cascade = CascadeController(model, limits)
+        self.reset()
+
+    def reset(self, goal: np.ndarray | None = None) -> None:
+        """Forget the last run. The goal must be one of `goals`, as each has its own classifiers."""
+        goal = self.goals[0].copy() if goal is None else checked_pose(goal)
+        errors = [pose_error(goal, machines.goal, self.symmetry_deg) for machines, _ in self.model.paper]
+        matches = [index for index, error in enumerate(errors) if error.rotation_deg < 1 and error.translation < 0.002]
+        if not matches:
+            raise ValueError(f"The {self.law} law was not trained for that goal. Choose one of controller.goals.")
+        self.goal, self._machines, self.seen_symmetry_deg = goal, self.model.paper[matches[0]], self.symmetry_deg
+        self._halt()
+
+    def estimate(
+        self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
+    ) -> np.ndarray | None:
+        """The cascade's estimate: these laws make none."""
+        pose = self._cascade.estimate(rgb, mask, camera_matrix, depth)
+        self.seen_symmetry_deg = self._cascade.seen_symmetry_deg
+        return pose
+
+    def step(
+        self,
+        rgb: np.ndarray,
+        mask: np.ndarray,
+        camera_matrix: np.ndarray,
+        depth: np.ndarray | None = None,
+        dt: float = 1 / 30,
+    ) -> Step:
+        view = object_view(rgb, mask, camera_matrix, depth)
+        if view is None:
+            return Step(self._halt(), reason=NO_OBJECT)
+        machines = self._machines[view.depth is None]
+        cost: Cost = getattr(machines, self.law)
+        glyph = soft_glyph(machines.canvas.pog(view))
+        score, gradient = cost.cost(glyph.ravel())
+        interaction = image_interaction(glyph, machines.canvas.flow)
+        gradient = gradient / (machines.curvature * cost.steepness(score))
+        score -= cost.goal_level
+        origin, up = self.goal[:3, 3], self.goal[:3, 2]
+        twist = damped_twist(interaction, gradient, damping_for(glyph))
+        if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
+            twist -= (twist[3:] @ up) * np.concatenate([np.cross(origin, up), up])
+        settled = self._settling.update(np.concatenate([twist[:3] + np.cross(twist[3:], origin), twist[3:]]), dt)
+        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else GAIN * twist, dt)
+        reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
+        if reason == ARRIVED:
+            reason = self._second_opinion(view)
+        return Step(self._twist.copy(), reason == ARRIVED, score, reason)
+
+    def _second_opinion(self, view: View) -> str:
+        """These classifiers have seen no other category and tell tilt poorly, so the cascade's may refuse."""
+        self._cascade.reset(self.goal)
+        step = self._cascade.step(*view)
+        return UNFAMILIAR if step.reason == UNFAMILIAR else ARRIVED if step.score <= 0 else STALLED
+
+    def _halt(self) -> np.ndarray:
+        self._twist, self._settling = np.zeros(6), Settling(CLOSE, CLOSE_DEG)
+        return np.zeros(6)
+
+
+class HandoverController(PaperController):
+    """The cascade brings the camera into the law's basin, and keeps watch while the law finishes.
+
+    It takes back if the object is pushed away or the law stalls. `handed_over` says who drove the last step.
+    """
+
+    def reset(self, goal: np.ndarray | None = None) -> None:
+        super().reset(goal)
+        self._guide = CascadeController(self.model, self.limits)
+        self._guide.reset(self.goal)
+        self.handed_over, self._chances = False, CHANCES
+
+    def step(
+        self,
+        rgb: np.ndarray,
+        mask: np.ndarray,
+        camera_matrix: np.ndarray,
+        depth: np.ndarray | None = None,
+        dt: float = 1 / 30,
+    ) -> Step:
+        coarse = self._guide.step(rgb, mask, camera_matrix, depth, dt)
+        pose, self.seen_symmetry_deg = coarse.camera_from_object, self._guide.seen_symmetry_deg
+        if self.handed_over:
+            self.handed_over = self._within(pose, *OUTSIDE)
+        elif self._chances and not self._guide.looking and self._within(pose, *BASIN):
+            self.handed_over, self._chances = True, self._chances - 1
+        if self.handed_over:
+            fine = super().step(rgb, mask, camera_matrix, depth, dt)
+            if fine.reason in (MOVING, ARRIVED):
+                self._guide.carry_on_from(fine.twist, dt)
+                return Step(fine.twist, fine.done, fine.score, fine.reason, pose)
+            self.handed_over, self._chances = False, 0
+        self._halt()
+        self._twist = coarse.twist.copy()
+        return coarse
+
+    def _within(self, pose: np.ndarray | None, metres: float, degrees: float) -> bool:
+        error = None if pose is None else pose_error(pose, self.goal)
+        return error is not None and error.translation < metres and error.rotation_deg < degrees

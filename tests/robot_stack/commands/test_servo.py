@@ -1,0 +1,90 @@
+import csv
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from robot_stack import Library, fetch
+from robot_stack.errors import InputError
+from robot_stack.files.goals import read_goal
+from robot_stack.files.scenes import Scene
+from robot_stack.laws import resolve_law
+from robot_stack.scoring.servo_results import generated_subjects
+from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan
+from robot_stack.scoring.truth import truth_of
+from robot_stack.simulated.robot import SimulatedRobot
+from robot_stack.teaching.servo import Effort, teach_servo
+from servoing.model import ServoModel
+from servoing.poses import orbit_pose
+from simulation.generators import generate
+
+ROOT = Path(__file__).parents[3]
+OWN = "examples.own_law:MeanGlyphLaw"
+
+
+def test_laws_run_on_the_same_starts_and_are_reported(command, tmp_path):
+    laws = ["--law", "cascade", "--law", OWN]
+    done = command(
+        "servo", "mug", *laws, "--starts", "basin", "--episodes", 1, "--report", tmp_path, "--json", cwd=ROOT
+    )
+    cascade, own = map(json.loads, done.stdout.splitlines())
+    assert (cascade["name"], cascade["arrived"], own["law"]) == ("cup", 1, OWN)
+    assert cascade["mean"]["translation"] < 0.005
+    assert own["mean"]["translation"] < 0.025
+    with (tmp_path / "steps.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == cascade["median_steps"] + own["median_steps"]
+    (start,) = {row["translation_error"] for row in rows if row["step"] == "0"}
+    assert 0.04 <= float(start) <= 0.06
+    assert (tmp_path / "servo.html").read_text().count("<img") == 6
+
+
+def test_an_unknown_law_is_refused_with_the_known_ones(command):
+    done = command("servo", "cup", "--law", "kernal")
+    assert done.returncode == 2
+    assert "cascade, linear, kernel, exemplar" in done.stderr
+
+
+def test_an_own_law_is_checked():
+    model = Library.builtin().servo_model("cup")
+    with pytest.raises(InputError, match="needs reset"):
+        resolve_law(lambda model: object(), model)
+    law = SimpleNamespace(reset=lambda goal: None, step=lambda *frame, dt: SimpleNamespace(twist=[np.nan] * 6))
+    with pytest.raises(InputError, match="six finite numbers"):
+        resolve_law(law, model).step(None, None, None)
+
+
+def test_a_law_of_the_paper_delivers_an_unseen_cup():
+    with SimulatedRobot(Scene(seed=4, objects=[{"id": "cup", "generate": "cup"}])) as robot:
+        law = resolve_law("exemplar", Library.builtin().servo_model("cup"), handover=True)
+        result = fetch("find a cup", robot, Library.builtin(), law=law)
+        assert (result.outcome, truth_of(robot)["delivered"]) == ("delivered", ["cup"])
+    assert law.handed_over
+
+
+def test_a_new_category_and_goal_are_learned_from_meshes():
+    goal, shares = read_goal(ROOT / "configs/goals/side.yaml"), []
+    np.testing.assert_allclose(goal, orbit_pose(0.35, 40))
+    bowls = [generate("bowl", seed) for seed in range(12)]
+    model = teach_servo(bowls, goal, effort=Effort(24, 10, 400, 6, 12, 90), jobs=1, progress=shares.append)
+    model = ServoModel.from_arrays(model.to_arrays())
+    assert (model.symmetry_deg, len(model.paper), shares[-1]) == (0, 1, 1)
+    (run,) = fly(law_of(model), plan(model, generated_subjects("bowl", 1, 0), "near", 1, Conditions(most_steps=80)))
+    assert run.within(0.0125, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("distance: 300", "metres"),
+        ("elevation: 40", "elevation"),
+        ("camera_from_object: [[1, 0, 0, 0]]", "4x4"),
+        ("distance: 0.3\ncamera_from_object: [[1,0,0,0], [0,1,0,0], [0,0,1,0.3], [0,0,0,1]]", "not both"),
+    ],
+)
+def test_a_wrong_goal_file_is_explained(text, message, tmp_path):
+    (tmp_path / "goal.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_goal(tmp_path / "goal.yaml")
