@@ -8,4 +8,4 @@ from av.container import InputContainer
 
 def open_container(file: BinaryIO) -> InputContainer:
     """The streams in `file`. A playlist cannot make FFmpeg open other files or the network."""
-    return av.open(file, "r", metadata_errors="ignore", container_options={"protocol_whitelist": "none"})
+    return av.open(file, "r", container_options={"protocol_whitelist": "none"})

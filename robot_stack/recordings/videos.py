@@ -19,7 +19,7 @@ def read_video(path: Path, fps: float) -> Iterator[RecordedFrame]:
             if not container.streams.video or container.format.name == "tty":
                 raise InputError(f"{path} holds no video. Give a video, a folder of frames or a ROS bag.")
             stream = container.streams.video[0]
-            check_frame_size(stream.width, stream.height, path)
+            check_frame_size(stream.codec_context.width, stream.codec_context.height, path)
             for index, frame in enumerate(container.decode(stream)):
                 upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
                 yield RecordedFrame(index / fps if frame.time is None else frame.time, np.ascontiguousarray(upright))
