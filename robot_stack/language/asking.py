@@ -33,33 +33,38 @@ def _phrases(intent: Intent, kind: Kind, *patterns: str) -> Way:
     return Way(intent, kind, re.compile(f"(?:{'|'.join(patterns)})(?= )"))
 
 
-_PLACE = r"(?:(?!for\b)\w+_){0,6}"
+_PLACE = r"(?:(?!for\b)\w+_){0,8}"
+_OBJECT = r"(?:\w+_){1,5}"
+_SEARCH = "(?:look|search|hunt|scan|quest|sweep)"
+GO = _any("go head run walk drive pop nip dash hurry roll navigate proceed travel")
 VERBS = [
     _verb(
         "find",
         "order",
         rf"""find(?!_out|_where) locate seek(?:_out)? (?:track|hunt)(?:_down)?(?!_for|_around) sniff_out
-        (?:look|search|hunt|scan|scout|rummage|dig|check(?!_for))_(?!out_){_PLACE}for search(?=_my|_an?_)
-        (?:take|have|do)_a_(?:\w+_)?(?:look|search)_{_PLACE}for keep_an_eye_(?:out|open)_for""",
-        rf"finding(?!_out) locating (?:tracking|hunting)_down (?:looking|searching|hunting)_{_PLACE}for",
-        "found located looked_for",
+        (?:look|search|hunt|scan|scout|scour|comb|rummage|dig|explore|check(?!_for))_(?!out_|at_){_PLACE}for
+        search(?=_my|_an?_) search_(?:out|up) go_in_search_of keep_an_eye_(?:out|open)_for be_on_the_lookout_for
+        (?:take|have|do|go_on|start|begin|conduct|perform|make|run)_an?_(?:\w+_)?{_SEARCH}_{_PLACE}for""",
+        rf"finding(?!_out) locating seeking (?:tracking|hunting)_down (?:looking|searching|hunting)_{_PLACE}for",
+        "found located looked_for searched_for tracked_down",
     ),
     _verb(
         "fetch",
         "order",
-        r"""(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring fetch get grab take give
-        (?<!left_)(?<!right_)hand pass carry
-        deliver retrieve collect pick lend snag nab snatch obtain procure acquire gather transfer reach_for
-        (?:come|come_back|come_here|return)_with (?:hook|set|fix|help)_me_(?:up_|out_)?with
-        (?:provide|supply)_(?:me|us)(?:_with)? send_over bring_on (?:dig|fish)(?=_(?:\w+_){1,4}out) (?:dig|fish|pull)_(?:out|up) (?:scoop|round|rustle|scare)_up""",
+        rf"""(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring(?:_on)? fetch get grab take give
+        (?<!left_)(?<!right_)hand pass carry deliver retrieve collect pick lend snag nab snatch obtain procure
+        acquire gather transfer reach_for (?:come|come_back|come_here|return)_(?:to_me_)?with
+        (?:hook|set|fix|help)_me_(?:up_|out_)?with (?:provide|supply|present|furnish)_(?:me|us)(?:_with)? send_over
+        (?:dig|fish|pull)(?=_{_OBJECT}out) (?:dig|fish|pull)_(?:out|up|down) (?:scoop|round|rustle|scare)_up""",
         """bringing fetching getting grabbing taking giving handing passing carrying delivering retrieving
-        collecting picking lending""",
-        "brought fetched got grabbed gave handed passed retrieved picked",
+        collecting picking lending obtaining""",
+        "brought fetched got grabbed gave handed passed retrieved picked delivered collected carried",
     ),
     _verb(
         "find",
         "wish",
-        "show_(?:me|us) spot detect identify pinpoint point_(?:me_)?(?:out|to|at)",
+        r"""show_(?:me|us) spot detect identify pinpoint discover uncover unearth trace (?:scout|scope|spy)_out
+        point_(?:me_)?(?:out|to|at|towards?) (?:direct|lead|guide)_me_to""",
         "showing_me spotting",
         "showed_me",
     ),
@@ -70,7 +75,19 @@ VERBS = [
         "having_a_look",
         "had_a_look",
     ),
-    _verb("fetch", "wish", r"reach(?=_(?:\w+_){1,4}for_me) spare catch ask_for source", "reaching_for", "spared"),
+    # These have other senses ("serve dinner", "secure the door"), so a thing must follow.
+    _verb(
+        "fetch",
+        "wish",
+        rf"""reach(?=_{_OBJECT}for_me) spare catch ask_for source seize recover pluck transport relocate haul lug
+        tote ferry convey cart provide supply serve offer present distribute choose(?=_{_OBJECT}for_me)
+        (?:remove|extract|lift|pull|withdraw|secure)(?=_{_OBJECT}(?:from|off|out_of|for_me)_)
+        (?:grasp|grip|hold|lift|raise|remove)(?=_.*_(?:put|place|set|leave|move|drop)_(?:it|them)_)
+        (?:move|shift|send|run|walk|return)(?=_(?:the|an?|my|some|this|that)_(?:\w+_){{1,8}}to_)
+        (?<!us_){GO}_(?:(?:over_|back_|down_|up_)?(?:to|into|in)_(?:(?!and_)\w+_){{1,4}}?)?for go_after""",
+        "reaching_for transporting providing serving",
+        "spared",
+    ),
 ]
 # Any other verb asks for a thing if it sends it to the speaker ("slide the cup over here"), bar these.
 _KEEPS_IT_THERE = _any(
@@ -79,18 +96,24 @@ _KEEPS_IT_THERE = _any(
 )
 ANY_VERB = _verb("fetch", "move", rf"(?!{_KEEPS_IT_THERE}_)[a-z]+(?<!ing)(?<!ed)(?<![^s]s)", "[a-z]+ing", "[a-z]+ed")
 
-_WE = r"(?:i|we)(?: (?:really|just|also|still|do|badly|urgently|desperately|only|kind of|kinda|so|am|are|have|now))*"
+_WE = r"(?:i|we)(?: (?:really|just|also|still|do|\w+ly|kind of|kinda|so|am|are|have|now))*"
 _SURE = r"(?:(?:really|just|also|sure|please|quite|very much|possibly|maybe|perhaps|certainly|definitely|actually) )*"
 _TO_USE = r"(?: to (?:have|get|borrow|use|drink|eat|read|grab))?"
-_GOOD = _any("nice great good lovely perfect handy useful helpful appreciated wonderful welcome awesome amazing ideal")
-_BROUGHT = _any("brought fetched delivered passed handed retrieved")
+_GOOD = _any(
+    """nice great good lovely perfect handy useful helpful appreciated wonderful welcome awesome amazing ideal
+    fantastic brilliant excellent fine super grand splendid terrific cool"""
+)
+_BROUGHT = _any("brought fetched delivered passed handed retrieved found located given carried taken picked_up")
+_SOUGHT = "(?:need|want|would like|am looking for|am after|asked for|meant?)"
 
 WHERE = _phrases(
     "find",
     "wish",
-    r"where (?:\w+ ){0,5}?(?:i|we|you|he|she|they|someone) (?:(?:last|have|might|could) )*"
+    r"where (?!(?:\w+ ){1,4}to put|(?:should|shall|do|could) \w+ (?:put|place|set|leave|drop) )"
+    r"(?:\w+ ){0,5}?(?:i|we|you|he|she|they|someone) (?:(?:last|have|might|could) )*"
     + _any("put leave left keep find get see saw place placed set drop dropped hide hid"),
-    r"where(?:abouts)?(?: on earth| the (?:heck|hell)| exactly| in the world)?(?: do you (?:think|suppose|reckon))?"
+    r"where(?:abouts)?(?! (?:do|does|should|shall|will|could) (?:\w+ ){1,4}(?:go|belong|come from|put|buy) )"
+    r"(?: on earth| the (?:heck|hell)| exactly| in the world)?(?: do you (?:think|suppose|reckon))?"
     r"(?: (?:is|are|did|has|have|could|might|would|do|does))?",
 )
 PHRASES = [
@@ -98,20 +121,25 @@ PHRASES = [
     _phrases(
         "find",
         "wish",
-        r"(?:have|has) (?:you|anyone|anybody) (?:\w+ )?(?:seen|spotted|come across)|(?:suppose|if) you have seen",
+        r"(?:have|has) (?:you|anyone|anybody) (?:\w+ )?(?:seen|spotted|come across)",
+        r"(?:not suppose|if) you have seen",
         r"(?:do|could|did) (?:you|anyone|anybody) (?:happen to )?(?:see|spot|notice)(?! (?:if|whether|where)\b)",
         r"^(?:you |anyone |anybody )?seen|(?:is|are) there(?! any (?:chance|way))",
-        r"(?:if|whether) (?:there (?:is|are)|we have|you (?:could )?see)",
+        r"(?<!check )(?:if|whether) (?:there (?:is|are)|we have|you (?:could )?see)",
+        r"(?:see|check(?: on)?(?= \w+ my )) (?:if|whether)"
+        r"(?= (?:the|my|our|any) (?:\w+ ){1,3}(?:is|are) (?:still )?(?:there|here|around|in |under |on the ))",
         r"do we (?:still )?have|have we got|any sign of|what (?:has )?(?:happened to|became of)",
-        r"what (?:did|have) (?:i|you|we) (?:do|done) with|the (?:location|whereabouts|position) of",
-        rf"(?:{_WE}(?: been)? |^)(?:looking|searching|hunting) (?:\w+ ){{0,2}}for",
+        r"what (?:did |have )?(?:i|you|we) (?:have )?(?:do|did|done) with|the (?:location|whereabouts|position) of",
+        rf"(?:{_WE}(?: been)? |^)(?:(?:looking|searching|hunting) (?:\w+ ){{0,2}}for|in search of|on the \w+ for)",
         rf"{_WE} (?:(?:seem to|must|might|may) have )?(?:lost|misplaced|mislaid|missing|seeking|forgot)",
         rf"(?:{_WE} |^|(?<= and )|(?<= but ))(?:could not|unable to) (?:seem to )?(?:find|locate|see)",
+        r"(?:trouble|difficulty|a hard time|no luck) (?:finding|locating)",
     ),
     _phrases(
         "find",
         "back",
-        r"(?:(?:is|are|has|have)(?: gone)?|went) missing|(?:is|are) nowhere|(?:has|have) (?:vanished|disappeared)",
+        r"(?:is|are|has|have|went|got|seems? to (?:be|have))(?: gone| been)? "
+        r"(?:missing|lost|misplaced|astray|walkabout|nowhere|vanished|disappeared)",
     ),
     _phrases("find", "wish", r"^(?:is|are)(?= (?:\w+ ){2,4}(?:anywhere|somewhere|around|nearby|in sight))"),
     _phrases(
@@ -119,32 +147,45 @@ PHRASES = [
         "wish",
         rf"(?:^|(?<=please )|(?<=you ))have(?= (?:\w+ ){{2,4}}{_BROUGHT})|(?:sure|it) (?:that )?i get",
         rf"(?:could|may|might) (?:i|we) {_SURE}"
-        + _any("have get grab take borrow use request (?:trouble|bother)_you_for ask_(?:you_)?for"),
+        + _any("have get grab take borrow use request see (?:trouble|bother)_you_for ask_(?:you_)?for"),
         rf"(?:if|chance|think|way|hoping|suppose) (?:i|we) (?:could|might) {_SURE}(?:have|get|borrow)",
-        r"mind if i (?:have|borrow|use|get)|(?:i am|i was) (?:hoping|wanting|wishing) (?:for|to (?:have|get|borrow|use))|^make (?:it|that|mine)(?= an? )",
+        r"(?:mind|okay|ok|alright|all right) if i (?:have|borrow|use|get|had|borrowed)",
+        r"(?:i am|i was) (?:hoping|wanting|wishing) (?:for|to (?:have|get|borrow|use))",
+        r"^make (?:it|that|mine)(?= an? )",
         rf"(?:{_WE} |^){_SURE}(?:would|could|will) {_SURE}"
         + _any(
-            "like love appreciate prefer enjoy use do_with go_for kill_for murder need be_needing not_mind not_say_no_to"
+            "like love appreciate prefer enjoy use do_with go_for kill_for murder need be_needing not_mind"
+            " not_say_no_to welcome"
         )
         + _TO_USE,
-        rf"{_WE} (?:will|would rather) (?:just )?(?:have|take)|{_WE} (?:must|have to|got to) have"
-        r"|i would be (?:\w+ )?(?:grateful|glad|thankful|happy) (?:for|with|to have)",
-        rf"(?:{_WE} (?:going to |might )?|^|(?<= and )|(?<= , ))(?:need|want|require|fancy|crave|desire"
-        rf"|request){_TO_USE}",
-        rf"{_WE} (?:after|dying for|in (?:\w+ )?need of|in the mood for|ready for|(?:hungry|thirsty|desperate|itching) for|needing|wanting|short of|craving|feel like(?: having| eating"
-        r"| drinking)?)",
+        rf"{_WE} (?:will|would rather) (?:just )?(?:have|take)|{_WE} (?:must|have to|got to) have",
+        r"i would be (?:\w+ ){0,2}(?:grateful|glad|thankful|happy) (?:for|with|to have|if i had)",
+        rf"(?:{_WE} (?:going to |might |may )?|^|(?<= and )|(?<= , ))"
+        + _any("need want require fancy crave desire request demand wish_for be_needing")
+        + _TO_USE,
+        rf"{_WE} "
+        + _any(
+            r"""after dying_for in_(?:\w+_)?need_of in_the_mood_for ready_for needing wanting short_of craving
+            (?:hungry|thirsty|desperate|itching|longing)_for feel_like(?:_having|_eating|_drinking)? requesting"""
+        ),
+        # What someone else wants is only news, unless the robot is begged or told where to get it.
+        r"(?:needs|wants|would like|(?:is asking|asked) for)(?= (?:\w+ ){1,4}(?:(?:, )?please|from the) )",
         rf"{_WE} (?:asked|asking|waiting) for|{_WE} (?:could not|unable to) (?:quite )?(?:reach|get to)",
-        r"i wish i had|let (?:me|us) (?:have|see|borrow|use)|(?:much|trouble|rude) to ask for|(?:how|what) about|time for|any chance (?:of|for)|hit me with",
-        r"(?:do you (?:happen to )?have|have you got|^(?:you )?got)(?= an? | any | my )|hurry up with",
-        rf"(?:all|what|thing) i (?:really )?(?:need|want|would like|am looking for|am after) (?:\w+ ){{0,2}}is"
-        rf"|(?:possible|{_GOOD}) to (?:have|get)",
+        r"i wish i had|let (?:me|us) (?:have|see|borrow|use)|(?:much|trouble|rude) to ask for|(?:how|what) about",
+        r"time for|any chance (?:of|for)|hit me with|hurry up with|why have not you (?:brought|fetched|got|found)",
+        r"do not (?:come back|return) without",
+        r"(?:do you (?:happen to )?have|have you got|^(?:you )?got)(?= an? | any | my )",
+        rf"(?:all|what|thing|object|item) i (?:really )?{_SOUGHT} (?:\w+ ){{0,2}}is",
+        rf"(?:possible|{_GOOD}) (?:to (?:have|get)|if i had)",
     ),
     _phrases(
         "fetch",
         "back",
-        rf"(?:would|will) {_SURE}(?:be {_SURE}(?:much |most |so |very )?{_GOOD}|help|do|come in handy"
-        r"|hit the spot)(?! (?:to|if) )",
-        rf"(?:is|are) (?:just )?(?:what|all) i (?:need|want|am after)|(?:is|are) (?:needed|required)|sounds {_GOOD}",
-        rf"(?:(?:needs?|has|have) to|should|must) be {_BROUGHT}|be {_BROUGHT}(?= (?:over|here|to me))",
+        rf"(?:would|will) {_SURE}(?:be {_SURE}(?:much |most |so |very |a \w+ )?(?:{_GOOD}|help)|help|do|come in handy"
+        r"|hit the spot|go down \w+|make my day|not (?:hurt|go amiss))(?! (?:to|if) )",
+        rf"(?:is|are) (?:just |exactly )?(?:what|all|the (?:ones?|thing)(?: that)?) i {_SOUGHT}(?! to )",
+        r"(?:is|are) (?:needed|required|wanted|(?:just )?out of (?:my )?reach|too far (?:away )?for me)",
+        rf"sounds {_GOOD}|(?:(?:needs?|has|have|is|are) to|should|must) be {_BROUGHT}(?! (?:in|on|at|near|with) )",
+        rf"be {_BROUGHT}(?= (?:over|here|to me))|(?:that|which) i (?:need|want|would like)(?= [,.] | $| please )",
     ),
 ]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from robot_stack.language import lexicon
-from robot_stack.language.asking import ANY_VERB, PHRASES, VERBS, WHERE, Kind, Way
+from robot_stack.language.asking import ANY_VERB, GO, PHRASES, VERBS, WHERE, Kind, Way
 from robot_stack.language.request import Intent
 from robot_stack.language.words import STOP, Words
 
@@ -48,7 +48,8 @@ _ASKS = re.compile(
     r" (?:(?:could|would|will|may|might|shall) (?:you|someone|somebody|anyone|(?:the )?robot)"
     r"|(?:you|someone|somebody) (?:could|would|will|should|must|may|might|had)"
     r"|you (?:need|have|have got|ought|are|want|like|are going) to|let us|(?:could|shall) we|i (?:said|say)"
-    r"|(?:want|need|like|love|ask|asked|asking|told|telling|get|trouble|for) (?:you|someone|the robot) to"
+    r"|(?:want|need|like|love|ask|asked|asking|told|telling|get|trouble|for|command|order|instruct|request|require"
+    r"|expect|beg|begging|urge|prefer|wish) (?:you|someone|the robot) to"
     r"|(?:able|possible|enough|as|remember|sure|time|willing|free|trouble|much|(?:job|task|mission|do) is) to"
     r"|(?:sure|chance|about|if) you) $"
 )
@@ -58,10 +59,16 @@ _WITHIN_A_REQUEST = re.compile(
     r"(?: (?!(?:remind|tell|teach|ask|allow|let|show|explain|thank|forgive|learn|pretend|how|not|like|want) )\w+)*"
     r" (?:to|by|be|with) $"
 )
+# The purpose of an order is ordered too: "go to the kitchen to get a cup", "look around until you find it".
+_PURPOSE_OF_AN_ORDER = re.compile(
+    rf"(?:^|,| (?:and|then|now|please|robot|(?:could|would|will) you|you (?:\w+ )?to))"
+    rf" (?:{GO}|come|move|enter|visit|look|search|check|open|reach|use|make your way|keep \w+ing)"
+    r"(?: (?!(?:i|we|he|she|they|not|how|me to|him|her|them) )\w+)* (?:to|until you|so (?:that )?you could) $"
+)
 _ASKS_TO_FIND = re.compile(r" (?:i|we) (?:\w+ )?(?:(?:need|want|like|have|trying|got) to|must) $")
 _TELLS = re.compile(
     r" (?:i|we|he|she|they|had|people|who|to|will|would|shall|should|could|may|might|must|did|does|robots"
-    r"|always|usually|normally|rarely|generally|often|sometimes|let (?:me|him|her|them)"
+    r"|always|usually|normally|rarely|generally|often|sometimes|let (?:me|him|her|them)|\w+[^s]s (?:that|which)"
     r"|(?:did|do|when|whenever|before|after|once|until|saw|why|that) you) $"
 )
 _ONLY_WONDERS = re.compile(
@@ -74,13 +81,14 @@ _JOINED_TO_NO_ORDER = re.compile(
 )
 _BEFORE_ING = re.compile(
     r" (?:mind|(?:how|what) about|try|start|begin|keep|consider|fancy|feel like|(?:up|okay|ok) (?:for|to|with)"
-    r"|(?:help|hand)(?: me)?(?: out)?(?: with| in| by)?|favou?r by|(?:job|task|mission) is|(?:appreciate|of) (?:you|your)) $"
+    r"|(?:help|hand|assist|assistance|aid)(?: me)?(?: out)?(?: with| in| by)?|favou?r (?:by|of)|go|care of|work on"
+    r"|(?:start|begin) by|get busy|(?:job|task|mission) (?:is|,)|(?:appreciate|of) your?) $"
 )
 _WISH_DENIED = re.compile(r" not (?:(?:think|say|said|mean|sure|like) (?:that )?)?$")
 _WISH_SUPPOSED = re.compile(r" (?:if|when|whenever|unless|until|in case|sometimes|why|do|did|thought) $")
 _ASKS_WHERE = re.compile(
-    r"(?:^|,| (?:me|us|find|idea|clue|wonder|wondering|see|check|out|forgot|forget|forgotten|say|so|and|but|now|robot|hey"
-    r"|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
+    r"(?:^|,| (?:me|us|find|idea|clue|wonder|wondering|see|check|out|forgot|forget|forgotten|say|so|and|but|now"
+    r"|robot|hey|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
 )
 _OPENS_CLAUSE = lexicon.COURTESIES | {"", ",", "and", "then", "so"}
 _QUESTION_TAG = re.compile(r" you could not $")
@@ -130,13 +138,14 @@ def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
         return "forbids"
     if _ONLY_WONDERS.search(plain) or _JOINED_TO_NO_ORDER.search(plain):
         return "tells"
+    is_purpose = _PURPOSE_OF_AN_ORDER.search(lead)
     if found.lastgroup != "past" and way is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
         asks = True
     elif found.lastgroup == "ing":
         asks = bool(_BEFORE_ING.search(lead) or _BEFORE_ING.search(plain))
     elif found.lastgroup == "past":
         asks = "would " in found.string and plain.endswith(" if you ")
-    elif _ASKS.search(plain) or (way.intent == "find" and _ASKS_TO_FIND.search(plain)):
+    elif _ASKS.search(plain) or is_purpose or (way.intent == "find" and _ASKS_TO_FIND.search(plain)):
         asks = True
     else:
         before = plain.rstrip().rpartition(" ")[2]

@@ -4,19 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from robot_stack.language import lexicon
-from robot_stack.language.cues import Cue, find_cues
+from robot_stack.language.cues import find_cues
 from robot_stack.language.phrases import Phrase, read_phrase
-from robot_stack.language.pronouns import referent, thing_named_later
 from robot_stack.language.qualifiers import read_qualifiers
 from robot_stack.language.request import Intent
+from robot_stack.language.targets import object_of, target_of
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.language.words import PAUSE, STOP, Words
 
-_PARTICLES = lexicon.word_set(
-    """me us up over back out down here along please quickly just only also now for to um uh er erm
-    like maybe , yourself"""
-)
-_TAKE_IDIOMS = lexicon.word_set("picture photo photograph note notes shower bath seat turn nap")
 _URGENCY = lexicon.word_set("now quick quickly fast asap pronto hurry")
 _GAP = r"(?:[,.] )*"
 _CORRECTION = re.compile(
@@ -65,7 +60,7 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
     """Follow the command from cue to cue."""
     errand, read_to, was_forbidden, last_kind = Errand(), 0, False, ""
     for cue in find_cues(words):
-        phrase = _object_of(cue, words, vocabulary) if cue.end >= read_to else None
+        phrase = object_of(cue, words, vocabulary) if cue.end >= read_to else None
         if phrase is None:
             continue
         if cue.kind == "move" and not phrase.to_speaker and (cue.forbidden or not phrase.destination):
@@ -76,7 +71,7 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
         elif phrase.head is None and errand.wanted:
             errand.wanted[-1].absorb(phrase)  # "find a cup and bring it here"
             errand.intent = "fetch" if cue.intent == "fetch" else errand.intent
-        elif target := _target(cue, phrase, words, vocabulary):
+        elif target := target_of(cue, phrase, words, vocabulary):
             between = words[read_to : cue.start]
             # In "I want to eat cereal, get a bowl" the wish only gives the reason.
             is_reason = last_kind == "wish" and cue.kind == "order" and not {"and", "also", "too"} & {*words[read_to:]}
@@ -113,85 +108,6 @@ def _read_surroundings(errand: Errand, words: Words, vocabulary: Vocabulary) -> 
         first.unchecked.append(condition[0].strip())
     if later := _LATER.search(text):
         errand.obstacle = f'I cannot wait for "{later[0].strip()}". Ask again when you want it.'
-
-
-def _object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
-    """The noun phrase that a cue governs, with its qualifiers."""
-    if cue.kind == "back":
-        phrase = Phrase(cue.end, cue.end)
-        read_qualifiers(phrase, words, vocabulary)
-        return phrase
-    at = cue.end
-    while at < len(words) and words[at] in _PARTICLES and not vocabulary.length_at(words, at):
-        if words[at] in ("to", "for") and words[at + 1 : at + 2] not in (("me",), ("us",)):
-            return None  # "get to the table"
-        at += 1
-        if words[at - 1 : at + 1] == (PAUSE, "if") and PAUSE in words[at:]:
-            at = words.index(PAUSE, at)  # "bring me, if you would, a cup"
-    particles, recipient = words[cue.end : at], None
-    if words[at : at + 1] in (("him",), ("them",)) and read_phrase(words, at + 1, vocabulary):
-        recipient, at = words[at], at + 1
-    found = read_phrase(words, at, vocabulary)
-    if found and not found.is_concrete and cue.kind == "order" and not {"me", "us"} & {*particles}:
-        second = read_phrase(words, found.end, vocabulary)
-        if second and second.is_concrete and words[second.start] in lexicon.DETERMINERS:
-            recipient, found = " ".join(words[at : found.end]), second  # "give Robin a cup"
-    is_bare_verb = cue.kind == "order" or words[cue.end - 1] in ("look", "search", "around")
-    if not found and is_bare_verb and all(word in (PAUSE, STOP) for word in words[at:]):
-        return Phrase(at, at)  # "the cup is on the shelf, please fetch"
-    if not found and words[cue.start] == "i" and words[at : at + 1] in ((), (PAUSE,), (STOP,)) and cue.start > 2:
-        return Phrase(at, at) if "is" in words[:2] else None  # "it is the cup I want"
-    is_vague = not found or found.head in ("something", "anything")
-    if is_vague and cue.kind == "order" and (found or PAUSE in particles):
-        found = thing_named_later(words, at, vocabulary) or found
-    if found:
-        found.destination = recipient and f"to {recipient}"
-        found.to_speaker = bool({"me", "us", "here"} & {*particles})
-        read_qualifiers(found, words, vocabulary, is_placed=cue.kind == "move")
-    return found
-
-
-def _target(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
-    """The object that is really asked for, or None if the cue turns out to ask for nothing."""
-    # "Put the cup in the sink" asks for no fetch; "move the cup to the sink" asks for one that cannot be served.
-    is_carried = words[cue.start] == "move" and str(phrase.destination).startswith("to ")
-    if cue.kind == "move" and phrase.destination and not is_carried:
-        return None
-    shares_noun = phrase.head is None and phrase.is_described and words[phrase.end :][:1] in (("and",), ("or",))
-    if shares_noun and (other := read_phrase(words, phrase.end + 1, vocabulary)):
-        phrase.borrow_noun(other)  # "the red and the blue cup"
-    if phrase.head is None:
-        earlier = referent(cue, phrase, words, vocabulary)
-        if earlier is None:
-            is_vague = cue.kind == "order" and phrase.said[-1:] in (("it",), ("them",), ("one",))
-            return phrase if is_vague else None
-        if phrase.said[-1:] == ("one",) and phrase.is_described:
-            earlier.colour = earlier.side = earlier.size = None  # "not the red cup, the blue one"
-        earlier.absorb(phrase)
-        if phrase.said[-1:] == ("one",):
-            earlier.count, earlier.definite = 1, phrase.definite
-        elif phrase.count != 1:
-            earlier.count = phrase.count
-        phrase = earlier
-    is_idiom = words[cue.start] in ("take", "taking") and phrase.head in _TAKE_IDIOMS
-    if phrase.count == 0 or (is_idiom and not phrase.definite):
-        return None
-    if words[cue.start] == "give" and cue.end == phrase.start and words[phrase.end :][:1] in (("a",), ("an",)):
-        return None  # "give the cup a wash"
-    said = " ".join(words[: phrase.end + 1])
-    if words[cue.start] == "take" and re.search(r"^here , take|from me\b", said):
-        return None  # the speaker is handing it over
-    if phrase.head in lexicon.MADE_TO_ORDER and cue.intent == "fetch" and not (phrase.match or phrase.definite):
-        return None
-    if phrase.head in lexicon.NOT_THINGS and (not phrase.match or phrase.match.guessed):
-        return None
-    if cue.kind == "order":
-        return phrase
-    # "I want the cup washed" does not ask for the cup.
-    after = " ".join(words[phrase.end : phrase.end + 3])
-    if cue.intent == "fetch" and re.match(r"(to be )?(?!fetched|delivered)(\w\w+ed|gone)\b", after):
-        return None
-    return phrase if phrase.is_concrete or phrase.owner in ("my", "our") else None
 
 
 def _add(errand: Errand, phrase: Phrase) -> None:
@@ -265,7 +181,7 @@ def _names_an_object(phrase: Phrase, words: Words) -> bool:
 
 def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, int]:
     """Read "the red cup, please", which has no verb; give the index after it."""
-    openers = lexicon.COURTESIES | _URGENCY | {PAUSE, STOP, "just", "and"}
+    openers = lexicon.COURTESIES | _URGENCY | {PAUSE, STOP, "just", "and", "so"}
     for start in range(len(words)):
         phrase = read_phrase(words, start, vocabulary) if not start or words[start - 1] in openers else None
         if not phrase or not phrase.is_concrete or phrase.count == 0:

@@ -89,7 +89,8 @@ FUNCTION_WORDS = (
 AFTER_NOUN = word_set(
     """hanging leaning sitting standing lying laying resting waiting hiding using missing gone went got left kept
     brought taken found lost put set sat hidden close closest closer nearest furthest farthest far
-    adjacent end fell fallen slid ran broke stood sat lay flew spilt rang get go goes come came lives sits stands lies belongs sounds"""
+    adjacent end fell fallen slid ran broke stood sat lay flew spilt rang
+    get go goes come came lives sits stands lies belongs sounds"""
 )
 # Praise and padding, which pick out no object.
 IDLE_ADJECTIVES = word_set(
@@ -151,12 +152,19 @@ PURPOSES = word_set(
 )
 # "A latte" is an order at a counter: it has to be made before anything could be picked up.
 MADE_TO_ORDER = word_set("americano cappuccino cocktail coffee espresso latte macchiato mocha smoothie tea")
+PERSONS = word_set(
+    """adult boy brother child children dad daughter doctor father friend gentleman girl guest guests guy host human
+    husband individual kid kids lady man men mom mother mum neighbor neighbour nurse operator owner people person
+    sister son visitor wife woman women"""
+)
 # Nouns that follow "get", "take" or "give me" and are no thing to carry.
-NOT_THINGS = word_set(
+NOT_THINGS = PERSONS | word_set(
     """advice answer attention bath bathroom bedroom bit break breath call care chance clue control
     corridor day direction directions example exit favor favour five forecast going grip guess hallway
     hand help hint holiday hug idea information job joke kitchen left lesson life lift look lost
     message minute moment move name nap news nothing number opinion point rest rid ride right room
     route seat sec second shower sleep space started status step story time turn update vacation
-    walk way weather word"""
+    walk way weather word address age amount count date description doorway entrance film flight gender hotel list
+    movie music place price quantity question recipe report restaurant score show solution song spot summary taxi
+    temperature total tour truth try"""
 )

@@ -38,7 +38,8 @@ _IDIOM = re.compile(
 )
 _UNCHECKABLE = re.compile(
     r"(?:(?:that|which) (?:has|have|had|contains|holds|says|belongs|smells)|whose|containing|labell?ed|marked"
-    r"|between|full of|with(?:out)?(?! \w+ing | delay | me | it | th(?:is|at) (?:[,.]|$))|not(?! (?:the|an?|that|this|my|now|yet|too) )"
+    r"|between|full of|with(?:out)?(?! \w+ing | delay | me | it | th(?:is|at) (?:[,.]|$))"
+    r"|not(?! (?:the|an?|that|this|my|now|yet|too) )"
     r"|(?:i|you|we|he|she) (?:just )?(?:\w\w+(?<!e)ed|bought|gave|got|had|was|were|drank|broke))"
     r"(?: (?!(?:[,.]|please|to|for|here) |and (?!the ))\S+)*(?= )"
 )
