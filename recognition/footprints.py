@@ -48,9 +48,14 @@ class Footprint:
     def marked(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """A grid like this one, with 1 in the cells under some points."""
         grid = np.zeros_like(self.covered)
-        cells = ((np.array([x, y]).T - self.corner) / self.cell + 0.5).astype(np.intp)
-        grid[*cells.clip(0, np.subtract(grid.shape[::-1], 1)).T[::-1]] = 1  # the border takes what is off the grid
+        grid[self.cells(x, y)] = 1
         return grid
+
+    def cells(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row and column under each of some points; the border takes what is off the grid."""
+        cells = ((np.array([x, y]).T - self.corner) / self.cell + 0.5).astype(np.intp)
+        columns, rows = cells.clip(0, np.subtract(self.covered.shape[::-1], 1)).T
+        return rows, columns
 
     def look_up(self, grid: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The value of `grid` under each pixel of the float32 images `x` and `y`; 0 off the grid."""
@@ -70,11 +75,15 @@ def hull(mask: np.ndarray) -> np.ndarray:
     return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.concatenate(outlines)), 1)
 
 
-def patches(footprint: Footprint, bare: Callable[[], np.ndarray]) -> np.ndarray:
+def patches(footprint: Footprint, bare: Callable[[], np.ndarray], is_round: Callable[[np.ndarray], bool]) -> np.ndarray:
     """A uint16 grid that numbers each object's cells, and a margin round them, from 1.
 
-    Objects that touch make one patch with a neck, and are parted there. A neck counts only where the table is seen
-    beside it, as a boot's own shaft hides its instep. `bare` gives the grid of cells where it is seen.
+    Objects that touch make one patch with a neck, and are parted there. As a boot's own shaft hides its instep,
+    a neck counts only where the table is seen beside it, or if it sets off something with a round top.
+
+    Args:
+        bare: gives the grid of cells where the table is seen.
+        is_round: whether what stands on the true cells of a grid has a round top.
     """
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(
         cv2.dilate(footprint.covered, SQUARE), connectivity=4, ltype=cv2.CV_16U
@@ -86,18 +95,31 @@ def patches(footprint: Footprint, bare: Callable[[], np.ndarray]) -> np.ndarray:
         patch = labels[window] == label
         if max(patch.shape) * footprint.cell < 4 * LEAST_BODY:
             continue
-        if not _bodies(inset[window] * patch):
+        if not (parts := _parts(inset[window], patch)):
             continue
-        covered = footprint.covered[window] & patch
-        unseen = hull(covered) > cv2.dilate(bare()[window], SQUARE)
-        near = cv2.distanceTransform(1 - covered, cv2.DIST_L2, 3) * footprint.cell < HIDDEN_REACH
-        if bodies := _bodies(replace(footprint, covered=covered | (unseen & near)).inset() * patch):
-            # A cell goes to the body whose edge is nearest.
-            distances = [cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 5) for body in bodies]
-            labels[window][patch] = count + np.argmin(distances, axis=0)[patch]
-            pending += [(count + index, window) for index in range(len(bodies))]
-            count += len(bodies)
+        if not any(is_round(_placed(part, window, labels.shape)) for part in parts):
+            covered = footprint.covered[window] & patch
+            unseen = hull(covered) > cv2.dilate(bare()[window], SQUARE)
+            near = cv2.distanceTransform(1 - covered, cv2.DIST_L2, 3) * footprint.cell < HIDDEN_REACH
+            parts = _parts(replace(footprint, covered=covered | (unseen & near)).inset(), patch)
+        for part in parts:
+            labels[window][part] = count
+            pending.append((count, window))
+            count += 1
     return labels
+
+
+def _placed(part: np.ndarray, window: tuple[slice, slice], shape: tuple[int, ...]) -> np.ndarray:
+    grid = np.zeros(shape, np.uint8)
+    grid[window] = part
+    return grid
+
+
+def _parts(inset: np.ndarray, patch: np.ndarray) -> list[np.ndarray]:
+    """A patch cut at its necks; nothing if it has none. A cell goes to the body whose edge is nearest."""
+    bodies = _bodies(inset * patch)
+    distances = [cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 5) for body in bodies]
+    return [patch & (np.argmin(distances, axis=0) == index) for index in range(len(bodies))]
 
 
 def _bodies(inset: np.ndarray) -> list[np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from recognition.footprints import FINEST_CELL, SQUARE, Footprint, filled, hull, patches
 from recognition.plane import Plane, back_project
+from recognition.rims import TOP_BAND, round_top
 
 RAISED = 0.0105  # metres: what is lower, like a tray or a mat, starts no object
 LOWEST_TOP = 0.013  # metres: an object is at least this high
@@ -17,6 +18,7 @@ LEAST_AREA = 1.5e-4  # square metres of an object that face the camera
 FRAGMENT_AREA = 7e-4  # square metres: less, in the air beside a larger thing, is its half-hidden handle
 FRAGMENT_REACH = 0.04  # metres
 FLOOR_INSET = 0.012  # metres inside a vessel's outline, where a low pixel is its floor
+FLOOR_SHARE = 0.4  # the same, as a share of its half width
 LEAST_GAPS = 0.002  # of an object's window: fewer are not worth a look
 STEP = 0.012  # metres of depth between neighbouring pixels of different surfaces
 MOST_PATCHES = 200  # the largest in the image; a room behind the table can leave thousands of specks
@@ -79,8 +81,11 @@ def measure_relief(depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, c
         table = ~above[thinned] & (depth[thinned] > 0)
         return footprint.marked(x[thinned][table], y[thinned][table])
 
-    labels = footprint.look_up(patches(footprint, bare), x, y) * above
+    def is_round(cells: np.ndarray) -> bool:
+        own = voters[cells[footprint.cells(x.take(voters), y.take(voters))] > 0]
+        return round_top(x.take(own), y.take(own), heights.take(own)) is not None
 
+    labels = footprint.look_up(patches(footprint, bare, is_round), x, y) * above
     windows = _objects(labels, heights, depth / np.float32(camera_matrix[0, 0]), x, y)
     blocked = labels > 0
     blocked[[0, -1]] = blocked[:, [0, -1]] = True
@@ -150,11 +155,10 @@ def _objects(
         own = heights[box][mask[box]]
         area = len(own) * cv2.mean(pitch[box], mask[box].view(np.uint8))[0] ** 2
         around = grown(box, 2)
-        if (
-            area < FRAGMENT_AREA
-            and own.min() > RAISED
-            and (owner := _owner(labels[around], x[around], y[around], label, windows))
-        ):
+        owner = _other_half(labels, x, y, heights, label, box, windows) if area > LEAST_AREA else 0
+        if not owner and area < FRAGMENT_AREA and own.min() > RAISED:
+            owner = _owner(labels[around], x[around], y[around], label, windows)
+        if owner:
             labels[mask] = owner
             windows[owner] = _window_of(labels == owner)
         elif area < LEAST_AREA or np.count_nonzero(own > LOWEST_TOP) < max(3, 0.05 * len(own)):
@@ -167,6 +171,34 @@ def _objects(
 def _window_of(mask: np.ndarray) -> Window:
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     return np.s_[top : top + height, left : left + width]
+
+
+def _other_half(
+    labels: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    heights: np.ndarray,
+    label: int,
+    box: Window,
+    known: dict[int, Window],
+) -> int:
+    """The known object with which a patch makes one round rim, or 0.
+
+    A thin wall shows no pixel where it is seen edge on, which parts a vessel's near side from its far side.
+    """
+    top = heights[box][labels[box] == label].max()
+    for other, window in known.items():
+        sides = list(zip(grown(box, 2), window, strict=True))
+        if any(a.start >= b.stop or b.start >= a.stop for a, b in sides):
+            continue
+        both = tuple(slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in sides)
+        halves = labels[both] == other, labels[both] == label
+        if abs(heights[both][halves[0]].max() - top) > TOP_BAND:
+            continue
+        rim = round_top(*(values[both][halves[0] | halves[1]] for values in (x, y, heights)))
+        if rim and all(np.median(rim.beyond(x[both][half], y[both][half])) < 1 for half in halves):
+            return other
+    return 0
 
 
 def _owner(labels: np.ndarray, x: np.ndarray, y: np.ndarray, label: int, known: dict[int, Window]) -> int:
@@ -197,4 +229,7 @@ def _floor(mask: np.ndarray, blocked: np.ndarray, x: np.ndarray, y: np.ndarray, 
     ground = Footprint.under(x[own], y[own], FINEST_CELL)
     ground = replace(ground, covered=hull(ground.covered))
     inset = ground.inset()
-    return gaps & (unknown | (ground.look_up(inset, x, y) > max(FLOOR_INSET, 0.3 * inset.max())))
+    inner = gaps & (ground.look_up(inset, x, y) > max(FLOOR_INSET, FLOOR_SHARE * inset.max()))
+    count, pieces = cv2.connectedComponents(gaps.view(np.uint8))
+    is_floor = np.bincount(pieces[inner], minlength=count) > 0
+    return gaps & (unknown | is_floor[pieces])

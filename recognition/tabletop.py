@@ -9,10 +9,10 @@ from recognition.detection import Box
 from recognition.footprints import FINEST_CELL, SQUARE, Footprint
 from recognition.plane import Plane, check_depth, find_table
 from recognition.relief import STEP, Relief, grown, measure_relief
+from recognition.rims import TOP_BAND
 
 __all__ = ["Plane", "Segment", "find_table", "segment"]
 
-TOP_BAND = 0.008  # metres below its highest points: an object's rim, lid or cap
 HIDDEN_SHARE = 0.04  # of an outline that runs behind another object
 
 
