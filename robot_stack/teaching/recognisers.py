@@ -23,12 +23,12 @@ from robot_stack.teaching.portraits import PHOTO, WRIST, portraits
 from robot_stack.teaching.references import reference_views
 from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
 from robot_stack.teaching.views import Conditions
-from simulation.generators import generate
+from simulation.generators import DECOY, generate
 from simulation.shape import Shape
 
 MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
 # How much a mesh's size, height and thickness are varied; a user's few meshes have to stand for more.
-BUILTIN_SPREAD, CLASS_SPREAD, SPECIFIC_SPREAD = (0.15, 0.09, 0.03), (0.15, 0.2, 0.06), (0.05, 0.02, 0.02)
+BUILTIN_SPREAD, CLASS_SPREAD, SPECIFIC_SPREAD = (0.16, 0.14, 0.04), (0.15, 0.2, 0.06), (0.05, 0.02, 0.02)
 STYLES = (PHOTO, WRIST, WRIST)
 
 # A user's lesson is sized to take about twenty seconds.
@@ -37,7 +37,8 @@ MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
 PORTRAITS = 30  # times that STYLES are gone through
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
-BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 420, 4, 150  # shapes and portraits of each kind
+BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 390, 4, 150  # shapes and portraits of each kind
+CROWDED = Conditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
 BUILTIN_UNLIKE = 180  # portraits of each other kind
 BUILTIN_PHOTO_BYTES = 1_000_000
 
@@ -97,9 +98,9 @@ def teach_from_shapes(
 def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
     """Train on generated objects alone; it takes a few minutes."""
     rng = np.random.default_rng(0)
-    names = np.repeat(MIX, BUILTIN_SHAPES)
+    names = np.repeat((*MIX, DECOY), BUILTIN_SHAPES)
     shapes = [varied(generate(str(name), seed), BUILTIN_SPREAD, rng) for seed, name in enumerate(names)]
-    samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS, Conditions())
+    samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS, CROWDED)
     return {kind: _builtin(kind, names[samples.shapes] == kind, samples) for kind in kinds}
 
 

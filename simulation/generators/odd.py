@@ -17,16 +17,15 @@ def odd(rng: Generator) -> Solid:
         *(_shoe, _cube, _cube, _slab, _slab, _ring, _cone, _roll, _plate),
         *(_shoe, _brick, _figure, _figure, _teapot),
     )
-    solid = families[rng.integers(len(families))](rng)
-    low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
-    return solid.moved(-(low + high) / 2)
+    return families[rng.integers(len(families))](rng).centred()
 
 
-def _yaw(angle: float) -> np.ndarray:
+def yaw(angle: float) -> np.ndarray:
+    """The matrix of a turn about the vertical."""
     return np.asarray(Rotation.from_euler("z", angle).as_matrix())
 
 
-def _ellipsoid(radii: np.ndarray, taper: float = 0, dimple: float = 0, sides: int = 16) -> Solid:
+def ellipsoid(radii: np.ndarray, taper: float = 0, dimple: float = 0, sides: int = 16) -> Solid:
     """An egg standing on z = 0, on a flat small enough not to show, so that it does not roll."""
     angles = np.linspace(0.3, np.pi, 2 + sides // 2)
     heights = np.cos(0.3) - np.cos(angles) - dimple * np.exp(-((np.pi - angles) ** 2) * 5)
@@ -35,14 +34,14 @@ def _ellipsoid(radii: np.ndarray, taper: float = 0, dimple: float = 0, sides: in
 
 
 def _ball(rng: Generator) -> Solid:
-    return _ellipsoid(np.full(3, rng.uniform(0.018, 0.06)), sides=20)
+    return ellipsoid(np.full(3, rng.uniform(0.018, 0.06)), sides=20)
 
 
 def _fruit(rng: Generator) -> Solid:
     radii = rng.uniform(0.02, 0.046) * rng.uniform([0.95, 0.95, 0.8], [1.05, 1.45, 1.15])
-    fruit = _ellipsoid(radii, rng.uniform(-0.15, 0.25), rng.uniform(0, 0.3), sides=20)
+    fruit = ellipsoid(radii, rng.uniform(-0.15, 0.25), rng.uniform(0, 0.3), sides=20)
     if rng.random() < 0.3:  # a pear on its side
-        neck = _ellipsoid(radii * rng.uniform(0.5, 0.7))
+        neck = ellipsoid(radii * rng.uniform(0.5, 0.7))
         return join(fruit, neck.moved((0, 0.8 * radii[1], 0.2 * radii[2])))
     return fruit
 
@@ -55,7 +54,8 @@ def _bent(rng: Generator) -> Solid:
     return sweep(path, np.c_[widths, widths], oval(10, 2.5)).moved(matrix=LAY_FLAT)
 
 
-def _bar(rng: Generator, length: float, width: float, height: float) -> Solid:
+def bar(rng: Generator, length: float, width: float, height: float) -> Solid:
+    """A rounded block, long in Y."""
     corner = min(length, width, height) * rng.uniform(0.1, 0.49)
     return block((width, length, height), corner, bevel=0.8 * corner)
 
@@ -63,22 +63,22 @@ def _bar(rng: Generator, length: float, width: float, height: float) -> Solid:
 def _tool(rng: Generator) -> Solid:
     """A grip with a shaft, a head across it, or a second arm, lying flat."""
     length, girth = rng.uniform(0.07, 0.22), rng.uniform(0.012, 0.05)
-    grip = _bar(rng, length, girth, girth * rng.uniform(0.6, 1.1))
-    head = _bar(rng, rng.uniform(0.06, 0.17), *girth * rng.uniform(0.3, 1.3, 2))
+    grip = bar(rng, length, girth, girth * rng.uniform(0.6, 1.1))
+    head = bar(rng, rng.uniform(0.06, 0.17), *girth * rng.uniform(0.3, 1.3, 2))
     angle = rng.choice([0, np.pi / 2, rng.uniform(0.3, 1.3)])
     offset = (rng.uniform(-0.02, 0.02) * np.sin(angle), length * rng.uniform(0.2, 0.55), 0)
-    return join(grip, head.moved(offset, _yaw(angle)))
+    return join(grip, head.moved(offset, yaw(angle)))
 
 
 def _toy(rng: Generator) -> Solid:
     """A wide body with lumps, limbs and wings stuck on it."""
     size = rng.uniform([0.04, 0.07, 0.02], [0.1, 0.22, 0.08])
-    pieces = [_bar(rng, size[1], size[0], size[2])]
+    pieces = [bar(rng, size[1], size[0], size[2])]
     for _ in range(rng.integers(2, 6)):
         if rng.random() < 0.5:
-            piece = _ellipsoid(rng.uniform(0.012, 0.04, 3), sides=10)
+            piece = ellipsoid(rng.uniform(0.012, 0.04, 3), sides=10)
         else:
-            piece = _bar(rng, rng.uniform(0.05, 0.2), *rng.uniform(0.01, 0.045, 2))
+            piece = bar(rng, rng.uniform(0.05, 0.2), *rng.uniform(0.01, 0.045, 2))
         turned = Rotation.from_euler("xz", [rng.uniform(0, 1.3) ** 2, rng.uniform(0, 2 * np.pi)])
         piece = piece.moved(size * rng.uniform([-0.4, -0.4, 0], [0.4, 0.4, 0.8]), turned.as_matrix())
         pieces.append(piece.moved((0, 0, max(0, -piece.vertices[:, 2].min()))))
@@ -123,13 +123,13 @@ def _brick(rng: Generator) -> Solid:
 def _figure(rng: Generator) -> Solid:
     """Something that stands tall: a doll, a lamp, a mushroom or a drill on its foot."""
     foot = rng.uniform(0.05, 0.1)
-    pieces = [_bar(rng, foot * rng.uniform(1, 1.5), foot, rng.uniform(0.012, 0.04))]
+    pieces = [bar(rng, foot * rng.uniform(1, 1.5), foot, rng.uniform(0.012, 0.04))]
     stem = rng.uniform(0.05, 0.14)
-    pieces.append(_ellipsoid(np.array([*rng.uniform(0.012, 0.035, 2), 0.6 * stem])))
+    pieces.append(ellipsoid(np.array([*rng.uniform(0.012, 0.035, 2), 0.6 * stem])))
     if rng.random() < 0.5:
-        head = _ellipsoid(rng.uniform(0.025, 0.05) * rng.uniform([1, 1, 0.5], [1.2, 1.2, 1.2]))
+        head = ellipsoid(rng.uniform(0.025, 0.05) * rng.uniform([1, 1, 0.5], [1.2, 1.2, 1.2]))
     else:
-        head = _bar(rng, rng.uniform(0.09, 0.18), *rng.uniform(0.025, 0.05, 2))
+        head = bar(rng, rng.uniform(0.09, 0.18), *rng.uniform(0.025, 0.05, 2))
     return join(*pieces, head.moved((0, rng.uniform(0, 0.015), stem)))
 
 
@@ -141,8 +141,8 @@ def _teapot(rng: Generator) -> Solid:
     loop = np.c_[radius * (0.8 + 0.7 * np.cos(angles)), half_height * (1 + 0.55 * np.sin(angles))]
     spout = np.linspace([-0.7 * radius, 0.7 * half_height], [-1.6 * radius, 1.7 * half_height], 3)
     return join(
-        _ellipsoid(np.array([radius, radius, half_height])),
-        _ellipsoid(np.full(3, 0.01), sides=8).moved((0, 0, 1.9 * half_height)),
+        ellipsoid(np.array([radius, radius, half_height])),
+        ellipsoid(np.full(3, 0.01), sides=8).moved((0, 0, 1.9 * half_height)),
         sweep(loop, (0.007, 0.005), oval(8), pieces=3),
         sweep(spout, (0.009, 0.009), oval(8), pieces=1),
     )
@@ -163,7 +163,7 @@ def _ring(rng: Generator) -> Solid:
     ring = sweep(radius * np.c_[np.cos(angles), np.sin(angles)], half_widths, oval(8, 3), pieces=6)
     ring = ring.moved((0, 0, half_widths[0]), LAY_FLAT)
     if rng.random() < 0.5:
-        body = _bar(rng, rng.uniform(0.03, 0.06), 2.3 * radius, rng.uniform(0.015, 0.035))
+        body = bar(rng, rng.uniform(0.03, 0.06), 2.3 * radius, rng.uniform(0.015, 0.035))
         return join(ring, body.moved((0, -0.01, 0)))
     return ring
 

@@ -28,6 +28,10 @@ class Solid:
         parts = tuple(part @ linear.T + shift for part in self.parts)
         return replace(self, vertices=self.vertices @ linear.T + shift, parts=parts)
 
+    def centred(self) -> "Solid":
+        """This solid with the middle of its bounds at the origin."""
+        return self.moved(-(self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2)
+
     def painted(self, swatch: Swatch) -> "Solid":
         """This solid in the one colour found at `swatch` in the texture."""
         return replace(self, uv=np.tile(swatch, (len(self.uv), 1)))

@@ -1,0 +1,82 @@
+"""Things that come close to a cup, bottle, can, bowl or box in size and outline, and are none of them."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from simulation.generators.odd import bar, ellipsoid, yaw
+from simulation.generators.solids import Solid, block, join, oval, skin, sweep, turn
+
+SIDES = 20
+
+
+def decoy(rng: Generator) -> Solid:
+    """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, a pan or a spool."""
+    families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _pan, _spool)
+    return families[rng.integers(len(families))](rng).centred()
+
+
+def _apple(rng: Generator) -> Solid:
+    """Squarer than a ball, with shoulders round a hollow for the stalk, and sometimes lobes."""
+    radius = rng.uniform(0.026, 0.052)
+    half_height = radius * rng.uniform(0.72, 1.2)
+    out, up = np.roll(oval(28, rng.uniform(2.1, 3.1)), 7, axis=0)[:15].T
+    hollow = rng.uniform(0.1, 0.45) * np.exp(-((out / rng.uniform(0.25, 0.45)) ** 2)) * (up > 0)
+    profile = np.c_[radius * abs(out) * (1 + rng.uniform(0, 0.16) * up), half_height * (1 + up - hollow)]
+    lobes = 1 + rng.uniform(0, 0.05) * np.cos(rng.integers(2, 6) * np.linspace(0, 2 * np.pi, SIDES, endpoint=False))
+    lean = Rotation.from_euler("x", rng.normal(0, 0.08)).as_matrix()
+    return turn(profile, oval(SIDES) * lobes[:, None]).moved(matrix=lean)
+
+
+def _lump(rng: Generator) -> Solid:
+    """A stone, a potato or a soft toy: a few rounded masses run together."""
+    size = rng.uniform(0.025, 0.06)
+    masses = [ellipsoid(size * rng.uniform(0.7, 1.3, 3), rng.uniform(-0.2, 0.3))]
+    for _ in range(rng.integers(0, 4)):
+        offset = size * rng.uniform([-0.6, -0.6, 0], [0.6, 0.6, 1.6])
+        masses.append(ellipsoid(size * rng.uniform(0.35, 0.85, 3), sides=12).moved(offset))
+    return join(*masses)
+
+
+def _large_ball(rng: Generator) -> Solid:
+    return ellipsoid(rng.uniform(0.045, 0.085) * np.array([1, 1, rng.uniform(0.8, 1)]), sides=24)
+
+
+def _pile(rng: Generator) -> Solid:
+    """Toy bricks, askew on each other."""
+    bricks, level = [], 0.0
+    for _ in range(rng.integers(2, 5)):
+        size = rng.uniform([0.025, 0.03, 0.015], [0.05, 0.11, 0.035])
+        bricks.append(block(size, 0.001).moved((*rng.uniform(-0.015, 0.015, 2), level), yaw(rng.uniform(0, np.pi))))
+        level += size[2]
+    return join(*bricks)
+
+
+def _footwear(rng: Generator) -> Solid:
+    """A rounded toe and a shaft with a sloping mouth, which alone shows from behind."""
+    length, width, height = rng.uniform([0.22, 0.08, 0.08], [0.31, 0.11, 0.2])
+    mouth = oval(SIDES, rng.uniform(2, 2.6)) * [width * rng.uniform(0.3, 0.45), length * rng.uniform(0.16, 0.25)]
+    slope = rng.uniform(-0.1, 0.45) * mouth[:, 1] - rng.uniform(0, 0.5) * abs(mouth[:, 0])
+    floor = height - rng.uniform(0.3, 0.85) * height
+    levels = [(0, 0, 0), (1.1, 0, 0), (1.15, 0.4 * height, 0), (1, height, 1), (0.82, height, 1), (0.8, floor, 0)]
+    shaft = skin(np.array([np.c_[mouth * scale, z + tilt * slope] for scale, z, tilt in [*levels, (0, floor, 0)]]))
+    toe = ellipsoid(np.array([width / 2, 0.42 * length, rng.uniform(0.022, 0.036)]), taper=0.2)
+    instep = ellipsoid(np.array([0.4 * width, 0.24 * length, height * rng.uniform(0.25, 0.42)]))
+    return join(shaft, toe.moved((0, 0.36 * length, 0)), instep.moved((0, 0.2 * length, 0)))
+
+
+def _pan(rng: Generator) -> Solid:
+    """A saucepan, scoop or ladle: a vessel on a long straight handle."""
+    radius = rng.uniform(0.04, 0.1)
+    height, base = radius * rng.uniform(0.4, 1), radius * rng.uniform(0.6, 1)
+    profile = [(0, 0), (base, 0), (radius, height), (radius - 0.003, height), (base - 0.003, 0.003), (0, 0.003)]
+    reach = rng.uniform([0.11, 0], [0.18, 0.04])
+    path = np.linspace([radius - 0.003, 0.85 * height], reach + np.array([radius, 0.85 * height]), 3)
+    return join(turn(profile, oval(24)), sweep(path, (rng.uniform(0.008, 0.014), 0.005), oval(8), pieces=1))
+
+
+def _spool(rng: Generator) -> Solid:
+    """A reel, a candlestick or a dumb-bell on its end: two wide ends on a thin stem."""
+    foot, head, stem, height = rng.uniform([0.03, 0.02, 0.007, 0.05], [0.055, 0.05, 0.014, 0.16])
+    ends = [bar(rng, 2 * radius, 2 * radius, rng.uniform(0.008, 0.025)) for radius in (foot, head)]
+    return join(ends[0], turn([(stem, 0), (stem, height)], oval(12)), ends[1].moved((0, 0, height)))
