@@ -16,6 +16,8 @@ SNUG = 0.0025  # metres between most of a layer's hull and the surface
 DEEPEST_DENT = 0.01  # metres that a layer's hull may bridge
 THINNEST_LAYER = 0.008  # metres
 VOXELS = 100_000
+GRID = 2000  # steps across a shape, to which it is rounded before it is split
+OFF_TIES = 1e-3  # of a step, so that a vertex halfway between two rounds alike at every scale
 HULL_DIRECTIONS = 300  # a hull keeps its farthest vertex in each of these
 FOOT = 0.002  # metres; vertices this near the bottom are levelled, so that a scan stands without rocking
 
@@ -73,17 +75,20 @@ def _scattered(triangles: np.ndarray, count: int) -> np.ndarray:
 
 
 def _decomposed(shape: Shape) -> list[np.ndarray]:
-    """Takes seconds, so the pieces are kept on disk."""
-    digest = hashlib.sha256(shape.vertices.tobytes() + shape.faces.tobytes() + str(VOXELS).encode()).hexdigest()
+    """Takes seconds, so the pieces are kept on disk, at one size for every scale of the shape."""
+    unit = np.abs(shape.vertices).max() / GRID
+    vertices = np.rint(shape.vertices / unit + OFF_TIES).astype(np.int64)
+    digest = hashlib.sha256(vertices.tobytes() + shape.faces.tobytes() + str(VOXELS).encode()).hexdigest()
     cached = user_cache_path("robot-stack", ensure_exists=True) / f"convex-{digest[:32]}.obj"
     if not cached.exists():
         with tempfile.TemporaryDirectory(dir=cached.parent) as folder, quiet():
             mesh, pieces, log = (Path(folder) / name for name in ("mesh.obj", "pieces.obj", "log.txt"))
-            _write_obj(mesh, [(shape.vertices, shape.faces)])
+            _write_obj(mesh, [(vertices / GRID, shape.faces)])
             pybullet.vhacd(str(mesh), str(pieces), str(log), resolution=VOXELS, maxNumVerticesPerCH=32)
             pieces.replace(cached)
     groups = cached.read_text().split("o ")[1:]
-    return [np.array([line.split()[1:] for line in group.splitlines() if line[:2] == "v "], float) for group in groups]
+    corners = ([line.split()[1:] for line in group.splitlines() if line[:2] == "v "] for group in groups)
+    return [np.array(piece, float) * GRID * unit for piece in corners]
 
 
 def _write_obj(path: Path, meshes: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:

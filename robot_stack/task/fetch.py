@@ -84,24 +84,26 @@ class Errand:
             self._bring_one(request, search)
 
     def _bring_one(self, request: Request, search: Search) -> None:
-        """Try until one is on the tray; if none gets there, raise the last setback."""
+        """Try until one is on the tray; if none gets there, raise the last setback with the likeliest object."""
         setback: FetchFailedError | None = None
+        setbacks: dict[Sighting, FetchFailedError] = {}
         for _ in range(ATTEMPTS):
             try:
                 with self._stage("look", f"{setback.reason} Looking again" if setback else "Looking closely"):
                     sighting = search.find(request)
             except FetchFailedError as failure:
-                raise (setback if setback and failure.outcome != "timeout" else failure) from None
+                if setbacks and failure.outcome != "timeout":
+                    break
+                raise
             try:
                 self.result.attempts += 1
                 return self._attempt(search, sighting)
             except FetchFailedError as failure:
                 if failure.final or (setback and setback.outcome == failure.outcome == "timeout"):
                     raise
-                setback = failure
+                setback = setbacks[sighting] = failure
                 self._recover(search, sighting, failure)
-        assert setback is not None
-        raise setback
+        raise setbacks[max(reversed(setbacks), key=lambda sighting: search.label(sighting)[0])]
 
     def _attempt(self, search: Search, sighting: Sighting) -> None:
         mover, (belief, label) = self._mover, search.label(sighting)

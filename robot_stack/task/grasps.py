@@ -1,9 +1,10 @@
 """Pinches from above. The servo gives the object's axis and yaw; depth gives each pinch's width and height."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -24,6 +25,9 @@ SQUARELY = 0.006  # metres by which a pinch may be wider than the narrowest; mor
 TIGHTEST = 0.001  # metres by which a body must be narrower than the open hand
 TABLE_GAP = 0.005  # metres between the fingertips and the table
 TILTS_DEG = (0, 20, -20)  # about the fingers' line, to lean away from a tall neighbour
+CROWDED_TILTS_DEG = (38, -38, 55, -55)  # the same, where nothing else has room
+OBLONG = 1.5  # length over width of a top that can be held at its ends
+END_INSET = 0.02  # metres from such an end
 MIN_POINTS = 12
 
 
@@ -48,11 +52,21 @@ class Pinches:
 
     def about(self, base_from_object: np.ndarray) -> list[Grasp]:
         """A ring of pinches about the object's axis, each of which fits the object itself."""
-        axis, yaw = base_from_object[:3, 3] * (1, 1, 0), azimuth(base_from_object[:3, 0])
-        ring = [heading(yaw + turn) for turn in np.radians(np.arange(0, 360, RING_STEP_DEG))]
+        axis, ring = _axis_and_ring(base_from_object)
         rims = [grasp for outwards in ring[::2] for grasp in self._at_rim(axis, outwards)]
-        bodies = [grasp for depth in BODY_DEPTHS for grasp in self._across(axis, ring[: len(ring) // 2], depth)]
-        return [twin for grasp in (*rims, *bodies) for twin in _twins(grasp) if self._fits(twin)]
+        return self._fitting([*rims, *self._bodies(axis, ring, TILTS_DEG)])
+
+    def awkward(self, base_from_object: np.ndarray) -> list[Grasp]:
+        """For a crowded body: pinches from the side and at its ends, where the palm may pass beside a neighbour."""
+        axis, ring = _axis_and_ring(base_from_object)
+        grasps = self._bodies(axis, ring, CROWDED_TILTS_DEG)
+        top = self._points[self._points[:, 2] > np.percentile(self._points[:, 2], 99) - BODY_DEPTHS[-1], :2]
+        middle, sides, turn_deg = cv2.minAreaRect(top.astype(np.float32))
+        if max(sides) > OBLONG * min(sides) and max(sides) > 3 * END_INSET:
+            along = (max(sides) / 2 - END_INSET) * heading(np.radians(turn_deg + 90 * np.argmax(sides)))
+            for end in (along, -along):
+                grasps += self._bodies(end + np.array([*middle, 0]), ring, TILTS_DEG + CROWDED_TILTS_DEG)
+        return self._fitting(grasps)
 
     def other_axes(self, base_from_object: np.ndarray) -> Iterator[np.ndarray]:
         """For a shape with no hold on its axis, such as a shoe: the same ring about its highest part."""
@@ -62,6 +76,13 @@ class Pinches:
             moved = base_from_object.copy()
             moved[:3, 3] = (top.min(axis=0) + top.max(axis=0)) / 2
             yield moved
+
+    def _bodies(self, axis: np.ndarray, ring: list[np.ndarray], tilts_deg: Sequence[float]) -> list[Grasp]:
+        half = ring[: len(ring) // 2]
+        return [grasp for depth in BODY_DEPTHS for grasp in self._across(axis, half, depth, tilts_deg)]
+
+    def _fitting(self, grasps: list[Grasp]) -> list[Grasp]:
+        return [twin for grasp in grasps for twin in _twins(grasp) if self._fits(twin)]
 
     def _strip(self, axis: np.ndarray, along: np.ndarray, half_width: float) -> tuple[np.ndarray, np.ndarray]:
         """Offset along the line, and height, of the points beside a line through the axis."""
@@ -89,7 +110,9 @@ class Pinches:
             pose = _tool_pose(middle + RIM_DEPTH / 2 * approach, closing, approach)
             yield Grasp("rim", pose, outer - inner, min(outer - inner + RIM_ROOM, self._gripper.opening), penalty)
 
-    def _across(self, axis: np.ndarray, ring: list[np.ndarray], depth: float) -> Iterator[Grasp]:
+    def _across(
+        self, axis: np.ndarray, ring: list[np.ndarray], depth: float, tilts_deg: Sequence[float]
+    ) -> Iterator[Grasp]:
         near_axis = self._points[np.linalg.norm((self._points - axis)[:, :2], axis=1) < self._gripper.opening]
         if len(near_axis) < MIN_POINTS:
             return
@@ -106,7 +129,7 @@ class Pinches:
             width = far - near
             if width > min(narrowest + SQUARELY, self._gripper.opening - TIGHTEST):
                 continue
-            for tilt in np.radians(TILTS_DEG):
+            for tilt in np.radians(tilts_deg):
                 approach = Rotation.from_rotvec(tilt * closing).apply(-UP)
                 lift = abs(np.sin(tilt)) * self._gripper.finger_width / 2
                 pose = _tool_pose(axis + (near + far) / 2 * closing + (tips + lift) * UP, closing, approach)
@@ -118,6 +141,12 @@ class Pinches:
         slack = 0.01 if grasp.style == "body" else 0.0
         points = transformed(grasp.pose, hand_points(self._gripper, grasp.gap + slack))
         return bool(np.all(points[:, 2] > self._own.highest(points, 0.004 * (not slack)) + 0.002))
+
+
+def _axis_and_ring(base_from_object: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The foot of the object's axis, and level directions all round it."""
+    turns = azimuth(base_from_object[:3, 0]) + np.radians(np.arange(0, 360, RING_STEP_DEG))
+    return base_from_object[:3, 3] * (1, 1, 0), [heading(turn) for turn in turns]
 
 
 def _tool_pose(tips: np.ndarray, closing: np.ndarray, approach: np.ndarray) -> np.ndarray:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from robot_stack.task.carrying import APPROACH
 from robot_stack.task.geometry import UP, shifted
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError
-from robot_stack.task.planning import APPROACH, OWN_MARGIN, Plan
+from robot_stack.task.planning import OWN_MARGIN, Plan
 from robot_stack.task.sightings import Glimpse
 
 CAREFUL = 0.35  # share of the arm's speed, next to the object

@@ -123,7 +123,7 @@ def test_a_missed_grasp_is_noticed_and_tried_again():
         closings = []
 
         def fumble(gap):
-            closings.extend([gap] * (gap == 0))
+            closings.extend([gap] * int(gap == 0))
             robot.move_fingers(0.06 if gap == 0 and len(closings) == 1 else gap)
 
         result = fetch("find a cup", only_the_protocol(robot, move_fingers=fumble), LIBRARY)
