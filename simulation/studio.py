@@ -14,6 +14,7 @@ from simulation.table import Table
 
 __all__ = ["Light", "Studio", "Table", "View"]
 
+BENEATH = 0.02  # metres behind the table's top
 BACKDROP = 255  # grey level behind the shapes where there is no table
 DAYLIGHT = Light()
 
@@ -76,6 +77,8 @@ class Studio:
                 self._client, camera_from_world, shifted, (right - left, bottom - top), light
             )
             window = np.s_[top:bottom, left:right]
+            if self.table is not None:  # it hides what has fallen off it
+                bodies = np.where((depth[window] > 0) & (depths > depth[window] + BENEATH), -1, bodies)
             seen = bodies >= 0
             rgb[window][seen] = colours[seen]
             np.copyto(depth[window], depths, where=seen)

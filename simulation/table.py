@@ -22,7 +22,7 @@ class Table:
     surface: Surface = "wood"
     seed: int = 0
     low: tuple[float, float] = (-0.7, -0.8)
-    high: tuple[float, float] = (1.0, 0.8)
+    high: tuple[float, float] = (1.3, 0.8)
 
     @cached_property
     def texture(self) -> np.ndarray:

@@ -58,6 +58,8 @@ def plan_pick(mover: Mover, base_from_object: np.ndarray, glimpse: Glimpse, avoi
         )
     finally:
         mover.heights.add(points)
+    if plan is None and not mover.arm.table.holds(glimpse.position, 0.05):
+        raise FetchFailedError("unreachable", "It is out of my reach.")
     if plan is None:
         raise FetchFailedError("unreachable", "I found no way to hold it and carry it without hitting something.")
     return plan

@@ -14,12 +14,13 @@ from robot_stack.task.geometry import viewpoint
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError
 from robot_stack.task.sightings import Glimpse, Sighting, glimpses_in, match
-from robot_stack.task.viewpoints import close_views, overviews, tray_views
+from robot_stack.task.viewpoints import close_views, outlooks, overviews, tray_views
 from robot_stack.task.watching import Watcher
 
 PLAUSIBLE = 0.15  # probability that earns an object a closer look
 SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
 SIDES = {False: 2, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
+OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
 QUESTIONS = 3
 SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
 
@@ -41,7 +42,7 @@ class Search:
         self._ruled_out: set[Sighting] = set()
         self._overviews = overviews(mover.arm)
         self._close_to: Sighting | None = None
-        self._out_of_reach = False
+        self._out_of_reach = self._looked_beyond = False
 
     def begin(self) -> None:
         """Look from where the arm is, and at the tray, to know where there is room on it."""
@@ -76,7 +77,7 @@ class Search:
                 if not self._inspect(sighting):
                     self._out_of_reach |= not sighting.sides
                     self.rule_out(sighting)
-            elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED)):
+            elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED) or self._look_beyond()):
                 if self._out_of_reach:
                     raise FetchFailedError("unreachable", f"The {request.known} is out of my reach.", final=True)
                 raise FetchFailedError("not_found", str(choice.reason), final=True)
@@ -92,12 +93,13 @@ class Search:
             PLAUSIBLE if self._specific[name] else least
         )
 
-    def look(self) -> list[Glimpse]:
-        """Take a frame from here, and add what it shows to what is known."""
+    def look(self, beyond: bool = False) -> list[Glimpse]:
+        """Take a frame from here, and add what it shows to what is known; with `beyond`, outside the search area."""
         frame, arm = self._mover.look(), self._mover.arm
         glimpses = glimpses_in(frame, arm, self._finder, self._names)
         self._watcher.looked(frame, glimpses)
         on_table = [glimpse for glimpse in glimpses if not arm.tray.holds(glimpse.position, 0.01)]
+        on_table = [glimpse for glimpse in on_table if not (beyond and arm.table.holds(glimpse.position, OUTSKIRTS))]
         known = match(self._sightings, on_table)
         for glimpse in on_table:
             if glimpse in known:
@@ -180,6 +182,10 @@ class Search:
                 self.look()
                 return True
         return False
+
+    def _look_beyond(self) -> bool:
+        first_time, self._looked_beyond = not self._looked_beyond, True
+        return first_time and self._go_to_any(outlooks(self._mover.arm)) and bool(self.look(beyond=True))
 
     def _look_closer(self, names: Sequence[str], below: float) -> bool:
         """Inspect the likeliest object that is still in doubt, if there is one."""

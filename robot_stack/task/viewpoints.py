@@ -6,12 +6,14 @@ from itertools import product
 import numpy as np
 
 from robot_stack.files.arms import Arm, Surface
-from robot_stack.task.geometry import UP, azimuth, heading, viewpoint
+from robot_stack.task.geometry import UP, azimuth, heading, shifted, viewpoint
 from robot_stack.task.heights import HeightMap
 
 OVERVIEW_DISTANCES = (0.68, 0.6, 0.52, 0.44)  # metres; the farthest that the arm can take
 OVERVIEW_TURNS_DEG = (0, 35, -35)  # from the middle, the right and the left
 OVERVIEW_SWAY = 0.25  # metres that the aim moves to the camera's side, for each radian of turn
+OUTLOOK_AHEAD = 0.42  # metres past the middle of the search area
+OUTLOOK_ELEVATIONS_DEG = (46, 54)
 CLOSE_DISTANCES = (0.39, 0.33)  # metres from the object's top
 CLOSE_ELEVATIONS_DEG = (54, 70)  # the steeper view sees over a neighbour
 CLOSE_TURNS_DEG = (0, 30, -30, 60, -60, 90, -90, 125, -125, 180)
@@ -21,6 +23,12 @@ NEW_SIDE_DEG = 55  # from every earlier close view
 def overviews(arm: Arm) -> list[list[np.ndarray]]:
     """Three views of the search area, each with steeper and nearer alternatives."""
     return [_over(arm.table, (64, 77), np.radians(turn)) for turn in OVERVIEW_TURNS_DEG]
+
+
+def outlooks(arm: Arm) -> list[np.ndarray]:
+    """Views past the search area, of what can be seen but perhaps not reached."""
+    ahead = OUTLOOK_AHEAD * heading(azimuth(arm.table.centre))
+    return [shifted(view, ahead) for view in _over(arm.table, OUTLOOK_ELEVATIONS_DEG, 0.0)]
 
 
 def tray_views(arm: Arm) -> list[np.ndarray]:
