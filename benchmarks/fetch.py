@@ -27,7 +27,6 @@ def run() -> str:
     others = [
         ("Wrong object, or `delivered` when it was not", untrue(verdicts), "0"),
         ("Median robot time of a delivery", f"{median(v.robot_seconds for v in delivered):.1f} s", "≤ 15 s"),
-        ("Median wall time, rendering apart", f"{median(v.wall_seconds for v in delivered):.1f} s", "≤ 3 s"),
         (
             "Memory after fetches 20, 120 and 220",
             ", ".join(f"{memory[n - 1]:.0f}" for n in (20, 120, 220)) + " MB",

@@ -1,11 +1,7 @@
 """How quickly input past each stated limit is refused, and how quickly a phone photo is read."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 import timeit
 import zipfile
 from collections.abc import Iterator
@@ -15,19 +11,13 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.tables import section, table
+from benchmarks.timing.measuring import measure
 from robot_stack.files.meshes import MAX_MESH_BYTES
 from robot_stack.files.pictures import read_picture
 from robot_stack.files.triangles import MAX_TRIANGLES
 from robot_stack.files.yaml_files import MAX_YAML_BYTES
 from robot_stack.library.archive import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_FILES
 from robot_stack.teaching.materials import KEPT_SIDE
-
-CLI = Path(__file__).parents[1] / "cli.py"
-# A child's peak memory starts at its parent's, so a small process stands between this one and the command.
-MEASURE = (
-    "import resource, subprocess, sys; status = subprocess.run(sys.argv[1:], stdout=sys.stderr).returncode; "
-    "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def run() -> str:
@@ -83,14 +73,9 @@ def _sparse(path: Path, size: int) -> None:
 
 
 def _refusal(folder: Path, arguments: list[str], words: str) -> list[str]:
-    environment = os.environ | {"ROBOT_STACK_LIBRARY": str(folder / "library")}
-    line = [sys.executable, "-c", MEASURE, sys.executable, str(CLI), *arguments]
-    start = time.perf_counter()
-    done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True, check=True)
-    seconds = time.perf_counter() - start
-    status, peak = map(int, done.stdout.split())
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    return ["yes" if status == 2 and words in done.stderr else "NO", f"{seconds:.2f}", f"{megabytes:.0f}"]
+    done = measure(folder, arguments)
+    refused = done.status == 2 and words in done.messages
+    return ["yes" if refused else "NO", f"{done.seconds:.2f}", f"{done.megabytes:.0f}"]
 
 
 def _phone_photo(folder: Path) -> str:

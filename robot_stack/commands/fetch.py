@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from robot_stack.commands.output import JsonOption, Output
+from robot_stack.commands.understand import MicDeviceOption, SpeechModelOption
 from robot_stack.errors import InputError
 
 LawOption = Annotated[str, typer.Option(help="cascade, linear, kernel, exemplar, or your own as MODULE:FACTORY.")]
@@ -20,8 +21,8 @@ def fetch(
     text: Annotated[str | None, typer.Argument(help="The command. Without one, it takes one after another.")] = None,
     audio: Annotated[Path | None, typer.Option(help="A recording of the command.")] = None,
     mic: Annotated[bool, typer.Option("--mic", help="Listen for one command after another.")] = False,
-    device: Annotated[str | None, typer.Option(help="The microphone, by number or name.")] = None,
-    model: Annotated[str | None, typer.Option(help="A Whisper model's name or folder.")] = None,
+    mic_device: MicDeviceOption = None,
+    speech_model: SpeechModelOption = None,
     scene: Annotated[Path | None, typer.Option(help="What is on the table; see configs/scenes.")] = None,
     robot: Annotated[str | None, typer.Option(help="An arm file, or your own Robot as MODULE:FACTORY.")] = None,
     law: LawOption = "cascade",
@@ -32,6 +33,7 @@ def fetch(
     as_json: JsonOption = False,
 ) -> None:
     """Find an object, pick it up and set it on the tray."""
+    mic = mic or mic_device is not None
     if (text is not None) + (audio is not None) + mic > 1:
         raise InputError("Give the command in one way only: as text, with --audio, or with --mic.")
     from robot_stack.commands.conversation import Person
@@ -40,7 +42,9 @@ def fetch(
     from robot_stack.robots import open_robot
 
     output, library = Output(as_json), Library()
-    person = Person(output, library.vocabulary(), text=text, audio=audio, mic=mic, device=device, model=model)
+    person = Person(
+        output, library.vocabulary(), text=text, audio=audio, mic=mic, device=mic_device, model=speech_model
+    )
     with open_robot(robot, scene, seed, filmed=report is not None, gui=gui) as arm:
         raise typer.Exit(run_errands(person, arm, library, output, law, report, rerun))
 
