@@ -12,10 +12,10 @@ A request is right if `known` is its labelled object, with all the labelled obje
 `other` on another row counts against the parser, even if its object is unknown. The commands are HuRIC 2.1's
 (Vanzo, Croce, Bastianelli, Basili and Nardi), with model-labelled intents; a few of the corpus's head nouns are wrong,
 and count as misses. The parser was tuned on HuRIC and on the development paraphrases, so those rows show that it fits
-them, not how it generalises. The last set was written after the tuning: at first sight the parser got 68 of its 70
-requests and made a request of 1 of its 30 other rows, and two of those faults are mended in the row below. On earlier
-sets, written to be awkward, it got 74% to 98% at first sight. All paraphrases are model-written and model-labelled, by
-the parser's author, so other people's wording may do worse.
+them, not how it generalises. The held-out set was written after the tuning, in everyday wordings, and nothing was
+changed for it. The development set grew in batches, each scored before its faults were mended: at first sight the last
+three got 93% to 96% of their requests, and earlier ones, written to be awkward, as few as 69%. All paraphrases are
+model-written and model-labelled, by the parser's authors, so other people's wording may do worse.
 """
 
 
@@ -26,10 +26,11 @@ def run():
         rows.append(_row("HuRIC", [(row["object"], row["text"]) for row in commands], vocabulary, "97%"))
     for title, file in (
         ("Development paraphrases", "paraphrases.tsv"),
-        ("Last set of paraphrases", "last_paraphrases.tsv"),
+        ("Held-out paraphrases", "held_out.tsv"),
     ):
         rows.append(_row(title, paraphrases(file), Vocabulary(OBJECTS), "95%"))
-    header = ["Commands", "Right object", "Target", "Another known object", "Requests made of other talk", "Target"]
+    header = ["Commands", "Right object", "Target", "Another known object"]
+    header += ["Requests made of other talk", "Target", "Of those, acted on"]
     return section("Understanding commands", METHOD, table(header, rows), "" if data else "HuRIC is skipped: no data.")
 
 
@@ -44,4 +45,5 @@ def _row(title, cases, vocabulary, target):
         sum(known not in (wanted, None) for wanted, known in asked),
         rate(sum(request.intent != "other" for request in others), len(others)),
         "≤ 1%",
+        sum(request.reason is None for request in others),
     ]

@@ -51,10 +51,13 @@ VERBS = [
     _verb(
         "fetch",
         "order",
-        rf"""(?:get|grab|take)_(?:a_)?hold_of (?:get|lay)_your_hands_on bring(?:_on)? fetch get grab take give
-        (?<!left_)(?<!right_)hand pass carry deliver retrieve collect pick lend snag nab snatch obtain procure
-        acquire gather transfer reach_for (?:come|come_back|come_here|return)_(?:to_me_)?with
-        (?:hook|set|fix|help)_me_(?:up_|out_)?with (?:provide|supply|present|furnish)_(?:me|us)(?:_with)? send_over
+        rf"""(?:get|grab|take)_(?:a_?)?hold_of (?:get|lay)_your_hands_on bring(?:_on|_in|_forth)?
+        fetch get grab take give (?<!left_)(?<!right_)hand pass carry
+        deliver retrieve collect pick lend snag nab snatch obtain procure
+        acquire gather transfer reach_for
+        (?:come|return)_(?:(?:back|here|out|over|down|to_me)_){{0,2}}with
+        (?:hook|set|fix|help)_me_(?:up_|out_)?with (?:provide|supply|present|furnish)_(?:me|us)(?:_with)?
+        send_over
         (?:dig|fish|pull)(?=_{_OBJECT}out) (?:dig|fish|pull)_(?:out|up|down) (?:scoop|round|rustle|scare)_up""",
         """bringing fetching getting grabbing taking giving handing passing carrying delivering retrieving
         collecting picking lending obtaining""",
@@ -80,11 +83,13 @@ VERBS = [
         "fetch",
         "wish",
         rf"""reach(?=_{_OBJECT}for_me) spare catch ask_for source seize recover pluck transport relocate haul lug
-        tote ferry convey cart provide supply serve offer present distribute choose(?=_{_OBJECT}for_me)
+        tote ferry convey cart provide supply serve offer present distribute drop_off meet_me_(?:\w+_){{1,5}}with
+        (?:slide|toss|throw|chuck|roll|push|send|move)(?=_{_OBJECT}over_(?:[,.]|please|$)) choose(?=_{_OBJECT}for_me)
         (?:remove|extract|lift|pull|withdraw|secure)(?=_{_OBJECT}(?:from|off|out_of|for_me)_)
         (?:grasp|grip|hold|lift|raise|remove)(?=_.*_(?:put|place|set|leave|move|drop)_(?:it|them)_)
-        (?:move|shift|send|run|walk|return)(?=_(?:the|an?|my|some|this|that)_(?:\w+_){{1,8}}to_)
-        (?<!us_){GO}_(?:(?:over_|back_|down_|up_)?(?:to|into|in)_(?:(?!and_)\w+_){{1,4}}?)?for go_after""",
+        (?:move|shift|send|run|return)(?=_(?:the|an?|my|some|this|that)_(?:\w+_){{1,8}}(?:on|in)?to_)
+        (?<!us_){GO}_(?:(?:over_|back_|down_|up_)?(?:to|into|in)_(?:(?!and_)\w+_){{1,4}}?)?for
+        go_after see_about(?=_an?_)""",
         "reaching_for transporting providing serving",
         "spared",
     ),
@@ -103,8 +108,8 @@ _GOOD = _any(
     """nice great good lovely perfect handy useful helpful appreciated wonderful welcome awesome amazing ideal
     fantastic brilliant excellent fine super grand splendid terrific cool"""
 )
-_BROUGHT = _any("brought fetched delivered passed handed retrieved found located given carried taken picked_up")
-_SOUGHT = "(?:need|want|would like|am looking for|am after|asked for|meant?)"
+BROUGHT = _any("brought fetched delivered passed handed retrieved found located given carried taken sent moved picked")
+_SOUGHT = "(?:need|want|would like|am looking for|am after|ask(?:ed)?(?: for)?|meant?)"
 
 WHERE = _phrases(
     "find",
@@ -113,7 +118,9 @@ WHERE = _phrases(
     r"(?:\w+ ){0,5}?(?:i|we|you|he|she|they|someone) (?:(?:last|have|might|could) )*"
     + _any("put leave left keep find get see saw place placed set drop dropped hide hid"),
     r"where(?:abouts)?(?! (?:do|does|should|shall|will|could) (?:\w+ ){1,4}(?:go|belong|come from|put|buy) )"
-    r"(?: on earth| the (?:heck|hell)| exactly| in the world)?(?: do you (?:think|suppose|reckon))?"
+    r"(?! (?:is|are) (?:\w+ ){1,3}(?:grown|made|sold|from) )"
+    r"(?: on earth| the (?:heck|hell)| exactly| (?:in|on) the (?:\w+ ){1,2}?(?:is|are)(?= )| in the world)?"
+    r"(?: do you (?:think|suppose|reckon))?"
     r"(?: (?:is|are|did|has|have|could|might|would|do|does))?",
 )
 PHRASES = [
@@ -122,9 +129,10 @@ PHRASES = [
         "find",
         "wish",
         r"(?:have|has) (?:you|anyone|anybody) (?:\w+ )?(?:seen|spotted|come across)",
-        r"(?:not suppose|if) you have seen",
+        r"(?:not suppose|if) you have seen|you have not seen",
+        rf"{_WE} (?:looked|searched) (?:everywhere|all over|high and low) for",
         r"(?:do|could|did) (?:you|anyone|anybody) (?:happen to )?(?:see|spot|notice)(?! (?:if|whether|where)\b)",
-        r"^(?:you |anyone |anybody )?seen|(?:is|are) there(?! any (?:chance|way))",
+        r"^(?:you |anyone |anybody )?seen|(?<!why )(?:is|are) there(?! any (?:chance|way))",
         r"(?<!check )(?:if|whether) (?:there (?:is|are)|we have|you (?:could )?see)",
         r"(?:see|check(?: on)?(?= \w+ my )) (?:if|whether)"
         r"(?= (?:the|my|our|any) (?:\w+ ){1,3}(?:is|are) (?:still )?(?:there|here|around|in |under |on the ))",
@@ -145,7 +153,7 @@ PHRASES = [
     _phrases(
         "fetch",
         "wish",
-        rf"(?:^|(?<=please )|(?<=you ))have(?= (?:\w+ ){{2,4}}{_BROUGHT})|(?:sure|it) (?:that )?i get",
+        rf"(?:^|(?<=please )|(?<=you ))have(?= (?:\w+ ){{2,4}}{BROUGHT})|(?:sure|it) (?:that )?i get",
         rf"(?:could|may|might) (?:i|we) {_SURE}"
         + _any("have get grab take borrow use request see (?:trouble|bother)_you_for ask_(?:you_)?for"),
         rf"(?:if|chance|think|way|hoping|suppose) (?:i|we) (?:could|might) {_SURE}(?:have|get|borrow)",
@@ -154,7 +162,7 @@ PHRASES = [
         r"^make (?:it|that|mine)(?= an? )",
         rf"(?:{_WE} |^){_SURE}(?:would|could|will) {_SURE}"
         + _any(
-            "like love appreciate prefer enjoy use do_with go_for kill_for murder need be_needing not_mind"
+            "like love appreciate prefer enjoy use do_with go_for kill_for murder need be_needing be_wanting not_mind"
             " not_say_no_to welcome"
         )
         + _TO_USE,
@@ -170,10 +178,12 @@ PHRASES = [
         ),
         # What someone else wants is only news, unless the robot is begged or told where to get it.
         r"(?:needs|wants|would like|(?:is asking|asked) for)(?= (?:\w+ ){1,4}(?:(?:, )?please|from the) )",
-        rf"{_WE} (?:asked|asking|waiting) for|{_WE} (?:could not|unable to) (?:quite )?(?:reach|get to)",
+        rf"{_WE} (?:asked|asking|waiting)(?: you)? for",
+        rf"{_WE} (?:could not|unable to) (?:quite )?(?:reach|get to)",
         r"i wish i had|let (?:me|us) (?:have|see|borrow|use)|(?:much|trouble|rude) to ask for|(?:how|what) about",
         r"time for|any chance (?:of|for)|hit me with|hurry up with|why have not you (?:brought|fetched|got|found)",
-        r"do not (?:come back|return) without",
+        r"do not (?:(?:come back|return) without|forget(?= (?:the|my|an?) ))|let me get(?= (?:\w+ ){2,3}from you)",
+        r"(?:this|that) calls for",
         r"(?:do you (?:happen to )?have|have you got|^(?:you )?got)(?= an? | any | my )",
         rf"(?:all|what|thing|object|item) i (?:really )?{_SOUGHT} (?:\w+ ){{0,2}}is",
         rf"(?:possible|{_GOOD}) (?:to (?:have|get)|if i had)",
@@ -185,7 +195,7 @@ PHRASES = [
         r"|hit the spot|go down \w+|make my day|not (?:hurt|go amiss))(?! (?:to|if) )",
         rf"(?:is|are) (?:just |exactly )?(?:what|all|the (?:ones?|thing)(?: that)?) i {_SOUGHT}(?! to )",
         r"(?:is|are) (?:needed|required|wanted|(?:just )?out of (?:my )?reach|too far (?:away )?for me)",
-        rf"sounds {_GOOD}|(?:(?:needs?|has|have|is|are) to|should|must) be {_BROUGHT}(?! (?:in|on|at|near|with) )",
-        rf"be {_BROUGHT}(?= (?:over|here|to me))|(?:that|which) i (?:need|want|would like)(?= [,.] | $| please )",
+        rf"sounds {_GOOD}|(?:(?:needs?|has|have|is|are) to|should|must) be {BROUGHT}(?! (?:in|on|at|near|with) )",
+        rf"be {BROUGHT}(?= (?:over|here|to me))|(?:that|which) i (?:need|want|would like)(?= [,.] | $| please )",
     ),
 ]

@@ -49,9 +49,11 @@ _ASKS = re.compile(
     r"|(?:you|someone|somebody) (?:could|would|will|should|must|may|might|had)"
     r"|you (?:need|have|have got|ought|are|want|like|are going) to|let us|(?:could|shall) we|i (?:said|say)"
     r"|(?:want|need|like|love|ask|asked|asking|told|telling|get|trouble|for|command|order|instruct|request|require"
-    r"|expect|beg|begging|urge|prefer|wish) (?:you|someone|the robot) to"
-    r"|(?:able|possible|enough|as|remember|sure|time|willing|free|trouble|much|(?:job|task|mission|do) is) to"
-    r"|(?:sure|chance|about|if) you) $"
+    r"|expect|beg|begging|urge|prefer|wish|bother|persuade|convince|invite|trust|(?:count|rely)\w* on|needing"
+    r"|wanting|asks|wants) (?:you|someone|the robot) to"
+    r"|(?:able|possible|enough|as|remember|sure|time|willing|free|trouble|much|(?:job|task|mission|do|,) is) to"
+    r"|(?<! i )(?<! we )(?:attempt|proceed|continue|begin|start|manage|endeavou?r|effort|your|prepare) to"
+    r"|(?:sure|chance|about|if|(?:ask|request|suggest|insist|demand|prefer|important|essential|sure) that) you) $"
 )
 # Whatever pads out a "could you", a verb that hangs on it is asked for, unless it is someone else's to do.
 _WITHIN_A_REQUEST = re.compile(
@@ -59,17 +61,20 @@ _WITHIN_A_REQUEST = re.compile(
     r"(?: (?!(?:remind|tell|teach|ask|allow|let|show|explain|thank|forgive|learn|pretend|how|not|like|want) )\w+)*"
     r" (?:to|by|be|with) $"
 )
+_NO_VERB = "|".join(sorted(filter(str.isalpha, lexicon.FUNCTION_WORDS | {"remind", "tell", "ask", "teach"})))
 # The purpose of an order is ordered too: "go to the kitchen to get a cup", "look around until you find it".
 _PURPOSE_OF_AN_ORDER = re.compile(
-    rf"(?:^|,| (?:and|then|now|please|robot|(?:could|would|will) you|you (?:\w+ )?to))"
-    rf" (?:{GO}|come|move|enter|visit|look|search|check|open|reach|use|make your way|keep \w+ing)"
-    r"(?: (?!(?:i|we|he|she|they|not|how|me to|him|her|them) )\w+)* (?:to|until you|so (?:that )?you could) $"
+    r"(?:^|,| (?:and|then|now|please|robot|(?:could|would|will) you|you (?:\w+ )?to))"
+    rf" (?:{GO}|come|move|look|search|check|keep \w+ing|your|you (?:might|may|will|would|should|are)"
+    rf"|(?!(?:{_NO_VERB}) )\w+(?<!ed)(?<!ing)(?<!s) (?:the|your|around|through|into|over))"
+    r"(?: (?!(?:i|we|he|she|they|not|how|me to|him|her|them|was|were|allowed|welcome) )\w+)*"
+    r" (?:to|until you|so (?:that )?you could) $"
 )
 _ASKS_TO_FIND = re.compile(r" (?:i|we) (?:\w+ )?(?:(?:need|want|like|have|trying|got) to|must) $")
 _TELLS = re.compile(
     r" (?:i|we|he|she|they|had|people|who|to|will|would|shall|should|could|may|might|must|did|does|robots"
     r"|always|usually|normally|rarely|generally|often|sometimes|let (?:me|him|her|them)|\w+[^s]s (?:that|which)"
-    r"|(?:did|do|when|whenever|before|after|once|until|saw|why|that) you) $"
+    r"|(?:did|does) (?:(?:the|my|your) )?\w+|(?:did|do|when|whenever|before|after|once|until|saw|why|that) you) $"
 )
 _ONLY_WONDERS = re.compile(
     r" (?:(?:how|why|when) (?:do|did|does|would|will|could|should|long|often|many|much|to)"
@@ -80,15 +85,18 @@ _JOINED_TO_NO_ORDER = re.compile(
     r"|let me|do not(?! forget| worry)|never(?! mind))(?: [^,]*)? (?:and|or|then) $"
 )
 _BEFORE_ING = re.compile(
-    r" (?:mind|(?:how|what) about|try|start|begin|keep|consider|fancy|feel like|(?:up|okay|ok) (?:for|to|with)"
+    r" (?:mind|(?:how|what|see|set) about|try|start|begin|keep|continue|resume|consider|fancy|feel like"
+    r"|(?:up|okay|ok) (?:for|to|with)"
     r"|(?:help|hand|assist|assistance|aid)(?: me)?(?: out)?(?: with| in| by)?|favou?r (?:by|of)|go|care of|work on"
     r"|(?:start|begin) by|get busy|(?:job|task|mission) (?:is|,)|(?:appreciate|of) your?) $"
 )
 _WISH_DENIED = re.compile(r" not (?:(?:think|say|said|mean|sure|like) (?:that )?)?$")
 _WISH_SUPPOSED = re.compile(r" (?:if|when|whenever|unless|until|in case|sometimes|why|do|did|thought) $")
+_WISH_REPORTED = re.compile(r" (?:write down|note|tell \w+(?<! you)|remind \w+) (?:that )?$")
 _ASKS_WHERE = re.compile(
     r"(?:^|,| (?:me|us|find|idea|clue|wonder|wondering|see|check|out|forgot|forget|forgotten|say|so|and|but|now"
-    r"|robot|hey|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
+    r"|robot|hey|please|determine|discover|learn|locate|identify|spot|report|look|search"
+    r"|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
 )
 _OPENS_CLAUSE = lexicon.COURTESIES | {"", ",", "and", "then", "so"}
 _QUESTION_TAG = re.compile(r" you could not $")
@@ -122,6 +130,8 @@ def _cue_at(words: Words, sentence: int, start: int) -> Cue | None:
 
 
 def _phrase_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
+    if _WISH_REPORTED.search(lead) and found[0].startswith(("i ", "we ")):
+        return "tells"
     if _ONLY_WONDERS.search(lead) or (found[0].startswith(("i ", "we ")) and _WISH_SUPPOSED.search(lead)):
         return "tells"
     is_question = found[0].endswith((" is", " are")) or " did " in f"{found[0]} "
@@ -144,7 +154,7 @@ def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
     elif found.lastgroup == "ing":
         asks = bool(_BEFORE_ING.search(lead) or _BEFORE_ING.search(plain))
     elif found.lastgroup == "past":
-        asks = "would " in found.string and plain.endswith(" if you ")
+        asks = "would " in found.string and bool(re.search(r" if you (?:\w+ and )?$", plain))
     elif _ASKS.search(plain) or is_purpose or (way.intent == "find" and _ASKS_TO_FIND.search(plain)):
         asks = True
     else:

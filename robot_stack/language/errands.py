@@ -13,6 +13,7 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.language.words import PAUSE, STOP, Words
 
 _URGENCY = lexicon.word_set("now quick quickly fast asap pronto hurry")
+_PLEAS = _URGENCY | {"please", "robot", "another"}
 _GAP = r"(?:[,.] )*"
 _CORRECTION = re.compile(
     rf"{_GAP}(?:(?:no|wait|sorry|actually|oops|oh|um|uh|or rather|rather|i mean|i meant|make (?:it"
@@ -32,7 +33,8 @@ _LATER = re.compile(
 )
 _CONDITION = re.compile(
     r" (?:if|unless) (?:it|they|the \w+) (?:is|are) (?:not |still )?"
-    r"(?!(?:not|no|still|there|here|too|ok|okay|all|alright|possible|on|in|around|within|available|convenient) )\w+"
+    r"(?!(?:not|no|still|there|here|too|ok|okay|all|alright|possible|on|in|around|within"
+    r"|under|behind|near|nearby|by|at|available|convenient) )\w+"
 )
 _EXAMPLE = re.compile(r"(?:\w+ ){0,4}?(?:, )?(?:like|such as|maybe|perhaps|say|preferably) ")
 _STATEMENT = re.compile(r"(?:is|are|was|were|has|have|will|could|should|does|looks|goes|stays) ")
@@ -195,7 +197,7 @@ def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, in
         read_qualifiers(phrase, words, vocabulary)
         errand = Errand("fetch", [phrase])
         end = _read_more(errand, words, phrase.end, vocabulary)
-        is_plea = phrase.to_speaker or not (_URGENCY | {"please"}).isdisjoint(words[max(0, start - 2) :])
+        is_plea = phrase.to_speaker or not _PLEAS.isdisjoint(words[max(0, start - 2) :])
         if is_plea and all(word in openers or word in ("you", "if", "would", "could") for word in words[end:]):
             return errand, end
     return Errand(), 0

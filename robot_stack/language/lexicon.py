@@ -67,7 +67,7 @@ AUXILIARIES = word_set(
     might must need needs want wants seems seem looks keeps"""
 )
 COURTESIES = word_set(
-    """please kindly thanks thank thx cheers ok okay alright hey hi hello oh um uh er erm hmm ah
+    """please kindly thanks thank thx cheers ok okay alright hey yo hi hello oh um uh er erm hmm ah
     well yes yeah robot bot buddy mate pal friend dear darling man dude sir bro love"""
 )
 ADVERBS = word_set(
@@ -88,7 +88,7 @@ FUNCTION_WORDS = (
 # After a noun these begin what is said about it: "the cup sitting there", "the can closest to you".
 AFTER_NOUN = word_set(
     """hanging leaning sitting standing lying laying resting waiting hiding using missing gone went got left kept
-    brought taken found lost put set sat hidden close closest closer nearest furthest farthest far
+    brought sent charging taken found lost put set sat hidden close closest closer nearest furthest farthest far
     adjacent end fell fallen slid ran broke stood sat lay flew spilt rang
     get go goes come came lives sits stands lies belongs sounds"""
 )
@@ -148,14 +148,14 @@ SERVED = word_set("me us here tray hand hands way myself you yourself")
 PURPOSES = word_set(
     """be brush carry charge check clean cook cut do drink dry eat feed fill get go have help hold
     keep look make mix open pack pay play pour put read see serve show sip start store take try use
-    wash watch water wear wipe work write"""
+    sign stir wash watch water wear wipe work write"""
 )
 # "A latte" is an order at a counter: it has to be made before anything could be picked up.
 MADE_TO_ORDER = word_set("americano cappuccino cocktail coffee espresso latte macchiato mocha smoothie tea")
 PERSONS = word_set(
     """adult boy brother child children dad daughter doctor father friend gentleman girl guest guests guy host human
     husband individual kid kids lady man men mom mother mum neighbor neighbour nurse operator owner people person
-    sister son visitor wife woman women"""
+    sister son visitor whoever wife woman women"""
 )
 # Nouns that follow "get", "take" or "give me" and are no thing to carry.
 NOT_THINGS = PERSONS | word_set(
@@ -166,5 +166,6 @@ NOT_THINGS = PERSONS | word_set(
     route seat sec second shower sleep space started status step story time turn update vacation
     walk way weather word address age amount count date description doorway entrance film flight gender hotel list
     movie music place price quantity question recipe report restaurant score show solution song spot summary taxi
-    temperature total tour truth try"""
+    temperature total tour truth try attitude charge effort energy exercise feedback greeting love mood
+    notice pace permission pleasure regards respect responsibility risk speed strength thanks volume"""
 )

@@ -172,7 +172,8 @@ def _read_body(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Words:
 def _ends_phrase(word: str, after: str, has_noun: bool, is_name: bool, phrase: Phrase) -> bool:
     if not has_noun:
         is_adjective = word in _ADJECTIVES and phrase.end > phrase.start
-        return word in lexicon.FUNCTION_WORDS and not is_adjective and not is_name
+        is_person = word in lexicon.PERSONS and phrase.end > phrase.start  # "the man", but not "hey man"
+        return word in lexicon.FUNCTION_WORDS and not (is_adjective or is_name or is_person)
     if word in lexicon.FUNCTION_WORDS or word in lexicon.AFTER_NOUN:
         return True
     if is_name or is_thing(word) or word == POSSESSIVE:

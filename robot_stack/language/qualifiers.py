@@ -13,14 +13,14 @@ _HAND = r"(?: hand)?(?: side| end| edge)?"
 _RELATIONS = {
     "left": rf"{_TO_THE}left{_HAND} (?:of|from)",
     "right": rf"{_TO_THE}right{_HAND} (?:of|from)",
-    "front": r"in front of|before",
+    "front": r"in front of",
     "behind": r"behind|beyond|(?:in|at the) back of",
     "far": r"(?:far|farthest|furthest|farther|further)(?: away)? from",
     "near": r"(?:next|close|closest|closer|nearest|nearer|adjacent|near) to"
     r"|near|nearest|nearby|beside|by|alongside|against",
 }
 _SIDES = {
-    "left": rf"{_TO_THE}left(?:most)?{_HAND}",
+    "left": rf"(?:f[au]rthest )?{_TO_THE}left(?:most)?{_HAND}",
     "right": rf"(?:on|to|at|from|farthest|furthest|far) {_TO_THE}right{_HAND}",
     "middle": r"(?:in|at|from) the (?:middle|cent(?:re|er))(?: of)?",
     "nearest": r"(?:in|at|from|up) (?:the )?front|closest|nearest",
@@ -33,7 +33,8 @@ _IDIOM = re.compile(
     r"(?:right (?:now|away|here|there|over)|straight away|at once|in a (?:hurry|sec\w*|jiffy)"
     r"|(?:on|at) (?:the double|your (?:way|earliest)(?: \w+)?)|by (?:any chance|the way)"
     r"|for (?:me|us|a \w+)|with (?:you|care)|of (?:mine|ours)|as well|or two"
-    r"|(?:that |which )?(?:i|you|we) (?:just )?(?:left|put|keep|see|saw|could see|find|could find))"
+    r"|(?:that |which )?(?:i|you|we) (?:just )?(?:left|put|keep|see|saw|could see|find|could find)"
+    r"(?: outside| upstairs| downstairs)?)"
     r"(?= )"
 )
 _UNCHECKABLE = re.compile(
@@ -45,7 +46,8 @@ _UNCHECKABLE = re.compile(
 )
 _PASSED_OVER = lexicon.AFTER_NOUN | lexicon.word_set(
     """is are was were should be must it they that which located placed stored over up down out back
-    right just there please somewhere probably now quickly delivered fetched along preferably ideally"""
+    right just there please somewhere probably now quickly delivered fetched moved carried sent
+    along preferably ideally"""
 )
 _GOES_ON = ((STOP, "it", "is"), (STOP, "they", "are"))
 _ELSEWHERE = lexicon.word_set("away upstairs downstairs outside home")

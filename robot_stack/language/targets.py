@@ -3,6 +3,7 @@
 import re
 
 from robot_stack.language import lexicon
+from robot_stack.language.asking import BROUGHT
 from robot_stack.language.cues import Cue
 from robot_stack.language.phrases import Phrase, read_phrase
 from robot_stack.language.pronouns import referent, thing_named_later
@@ -15,8 +16,9 @@ _PARTICLES = lexicon.word_set(
     like maybe , yourself"""
 )
 _TAKE_IDIOMS = lexicon.word_set("picture photo photograph note notes shower bath seat turn nap")
-_GIVES = lexicon.word_set("bring give hand take get pass offer serve fetch deliver")
-_FIRST_A_PLACE = [(word,) for word in ("from", "off", "of", "in", "on", "at", "inside")]
+_GIVES = lexicon.word_set("bring give hand take get pass offer serve fetch deliver provide supply")
+_GOES_BY = lexicon.word_set("pass reach take time")  # "pass the sofa", "take the stairs", "time for bed"
+_FIRST_A_PLACE = [(word,) for word in ("from", "off", "of", "in", "on", "at", "inside", "someone", "anyone")]
 _ENDS_CLAUSE = (lexicon.CONNECTIVES | {STOP, "then"}) - {"who", "which"}
 _AFTER_A_VAGUE_OBJECT = re.compile(r"(?:easy|an? \w+|on|off|from me|all you) ")
 
@@ -39,14 +41,12 @@ def object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
     if words[at : at + 1] in (("him",), ("them",)) and read_phrase(words, at + 1, vocabulary):
         recipient, at = words[at], at + 1
     found = read_phrase(words, at, vocabulary)
-    is_person = is_giving and not lexicon.PERSONS.isdisjoint(words[at : found.end + 1] if found else ())
-    is_put_off = (is_person and not found.is_concrete) if found else words[at : at + 1] in _FIRST_A_PLACE
+    is_put_off = (is_giving and _is_described_person(found, words)) if found else words[at : at + 1] in _FIRST_A_PLACE
     if is_put_off and cue.kind != "move" and (displaced := _displaced(cue, words, at, vocabulary)):
         return displaced
-    if found and not found.is_concrete and (cue.kind == "order" or is_giving) and not {"me", "us"} & {*particles}:
-        second = read_phrase(words, found.end, vocabulary)
-        if second and second.is_concrete and words[second.start] in lexicon.DETERMINERS:
-            recipient, found = " ".join(words[at : found.end]), second  # "give Robin a cup"
+    takes_two = (cue.kind == "order" or is_giving) and not {"me", "us"} & {*particles}
+    if found and takes_two and (second := _second_object(words[cue.start], found, words, vocabulary)):
+        recipient, found = " ".join(words[at : found.end]), second
     is_bare_verb = cue.kind == "order" or words[cue.end - 1] in ("look", "search", "around")
     if not found and is_bare_verb and all(word in (PAUSE, STOP) for word in words[at:]):
         return Phrase(at, at)  # "the cup is on the shelf, please fetch"
@@ -95,11 +95,16 @@ def target_of(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) ->
         return None
     if phrase.head in lexicon.NOT_THINGS and (not phrase.match or phrase.match.guessed):
         return None
+    is_sent = phrase.to_speaker or phrase.destination
+    if phrase.head in lexicon.FURNITURE | lexicon.WORKSPACE and words[cue.start] in _GOES_BY and not is_sent:
+        return None
     if cue.kind == "order":
-        return None if _is_a_person(phrase, words) else phrase
+        return None if _is_a_name(phrase, words) else phrase
     # "I want the cup washed" does not ask for the cup.
     after = " ".join(words[phrase.end : phrase.end + 3])
-    if cue.intent == "fetch" and re.match(r"(to be )?(?!fetched|delivered)(\w\w+ed|gone)\b", after):
+    if cue.intent == "fetch" and re.match(
+        rf"(to be )?(?!{BROUGHT})(\w\w+ed\b|gone\b|(on|off|open|shut)( [,.]| please|$))", after
+    ):
         return None
     return phrase if phrase.is_concrete or phrase.owner in ("my", "our") else None
 
@@ -125,7 +130,20 @@ def _displaced(cue: Cue, words: Words, at: int, vocabulary: Vocabulary) -> Phras
     return None
 
 
-def _is_a_person(phrase: Phrase, words: Words) -> bool:
+def _second_object(verb: str, first: Phrase, words: Words, vocabulary: Vocabulary) -> Phrase | None:
+    """The cup of "give Robin a cup" and of "provide Robin with a cup"."""
+    start = first.end + (verb in ("provide", "supply") and words[first.end : first.end + 1] == ("with",))
+    second = None if first.is_concrete else read_phrase(words, start, vocabulary)
+    return second if second and second.is_concrete and words[start] in lexicon.DETERMINERS else None
+
+
+def _is_described_person(phrase: Phrase, words: Words) -> bool:
+    """True for "the man by the door" and "Robin, who is outside"."""
+    is_person = not lexicon.PERSONS.isdisjoint(words[phrase.start : phrase.end + 1])
+    return not phrase.is_concrete and (is_person or "who" in words[phrase.end : phrase.end + 2])
+
+
+def _is_a_name(phrase: Phrase, words: Words) -> bool:
     """Whether a bare, unknown word is someone's name: "take Robin to the door", "find Robin and follow her"."""
     is_bare = phrase.head == words[phrase.start] and not phrase.is_concrete
     return is_bare and (bool(phrase.destination) or not {"him", "her", "his", "he", "she"}.isdisjoint(words))

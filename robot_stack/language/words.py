@@ -20,6 +20,8 @@ _SPELLED_OUT = [
         r"\b(where|there|what|that|here|who)'?s\b": r"\1 is",
         r"\b(it|he|she|how)'s\b": r"\1 is",
         r"'s(?= (on|in|at|by|under|behind|next|near|over|out|too|here|there|not|an?|the|gone|missing|lost)\b)": " is",
+        r"'s(?= \w{2,}ing\b(?! \w)| (ringing|sitting|lying|standing) )": " is",
+        r"\b(today|yesterday)'s\b": "the",
         r"\bwhere'd\b": "where did",
         r"\bi'?m\b": "i am",
         r"\bid(?= like| love)": "i would",
@@ -34,6 +36,8 @@ _SPELLED_OUT = [
         r"\bgotta\b": "have to",
         r"\b(u|ya)\b": "you",
         r"\b(pls|plz)\b": "please",
+        r"\b(um|uh|er)(?:m|h|r)+\b": r"\1",
+        r"\b(the|an?|my|some)[,. ]+(?:um|uh|er)\b[,. ]*": r"\1 ",
         r"^\W*please to\b": "please",
         r"\b(the|an?|my|me|to)(?:,? \1)+\b(?![-'])": r"\1",
         r"\bnevermind\b": "never mind",
@@ -43,6 +47,10 @@ _SPELLED_OUT = [
         r"^\W*(please )?and,? me(?= (an?|the|my|that) )": "hand me",
         r"^\W*(please )?(fined?|fiend|fnd|fidn)(?= (me|an?|the|my) )": "find",
         r"\b(bing|brin|brign|birng|brink|fech|fetc|fitch|vetch)(?= (me|an?|the|my) )": "bring",
+        r"\b(retre?i?ve|retriev|delive?r|delver|garb|grap)(?= (me|an?|the|my) )": "fetch",
+        r"\b(locat|loacte|lcoate)\b": "locate",
+        r"\b(serch|seach|sarch|serach)\b": "search",
+        r"\b(bring|get|give|hand|find|grab|fetch) me and(?= [aeiou]\w+)": r"\1 me an",
     }.items()
 ]
 _WORD = re.compile(r"'s\b|[,.]|[^\s,.']+")
@@ -95,4 +103,4 @@ def _plain_character(character: str) -> str:
 def _is_modal(before: str, after: str) -> bool:
     if before in _SUBJECTS or (before in ("where", "how", "robot") and after not in ("", "please", PAUSE, STOP)):
         return True
-    return after in _SUBJECTS and not _BEFORE_NOUN.fullmatch(before)
+    return after in _SUBJECTS | {"be"} and not _BEFORE_NOUN.fullmatch(before)
