@@ -23,7 +23,7 @@ from robot_stack.teaching.portraits import PHOTO, WRIST, portraits
 from robot_stack.teaching.references import reference_views
 from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
 from robot_stack.teaching.views import Conditions
-from simulation.generators import DECOY, generate
+from simulation.generators import generate
 from simulation.shape import Shape
 
 MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
@@ -37,7 +37,8 @@ MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
 PORTRAITS = 30  # times that STYLES are gone through
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
-BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 390, 4, 150  # shapes and portraits of each kind
+BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 330, 4, 150  # shapes and portraits of each kind
+UNUSUAL = dict.fromkeys(KINDS, 70) | {"odd": 340}  # further shapes, at the edges of each kind
 CROWDED = Conditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
 BUILTIN_UNLIKE = 180  # portraits of each other kind
 BUILTIN_PHOTO_BYTES = 1_000_000
@@ -98,8 +99,10 @@ def teach_from_shapes(
 def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
     """Train on generated objects alone; it takes a few minutes."""
     rng = np.random.default_rng(0)
-    names = np.repeat((*MIX, DECOY), BUILTIN_SHAPES)
-    shapes = [varied(generate(str(name), seed), BUILTIN_SPREAD, rng) for seed, name in enumerate(names)]
+    orders = [(name, False) for name in MIX for _ in range(BUILTIN_SHAPES)]
+    orders += [(name, True) for name, count in UNUSUAL.items() for _ in range(count)]
+    names = np.array([name for name, _ in orders])
+    shapes = [varied(generate(name, n, unusual=rare), BUILTIN_SPREAD, rng) for n, (name, rare) in enumerate(orders)]
     samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS, CROWDED)
     return {kind: _builtin(kind, names[samples.shapes] == kind, samples) for kind in kinds}
 

@@ -12,8 +12,11 @@ WALL_SECTORS = 12  # convex pieces round a wall; their chords thicken a mug's by
 LEVELS = np.array([0, 0.05, 0.14, 0.3, 0.5, 0.7, 0.88, 1])  # closer where the base curves
 
 
-def cup(rng: Generator) -> Solid:
-    """A mug, teacup, tankard, or tapered or barrel cup; one in twenty has no handle."""
+def cup(rng: Generator, extra_wall: float = 0.0, filled: float = 0.0) -> Solid:
+    """A mug, teacup, tankard, or tapered or barrel cup; one in twenty has no handle.
+
+    `extra_wall` thickens it, in metres, and `filled` is the share of its height that a drink takes.
+    """
     styles = (  # rim radius, height / rim diameter, base / rim radius, belly, rounding of the base
         ((0.035, 0.050), (0.80, 1.35), (0.92, 1.03), (-0.01, 0.02), (0.02, 0.25)),
         ((0.040, 0.060), (0.52, 0.85), (0.70, 1.00), (0.00, 0.10), (0.25, 0.50)),
@@ -31,7 +34,10 @@ def cup(rng: Generator) -> Solid:
     wall = rng.uniform(0.002, 0.0055) if rng.random() < 0.8 else rng.uniform(0.0055, 0.009)
     sides = 24 if rng.random() < 0.88 else int(rng.choice([8, 12, 16]))
     foot = rng.uniform(0.003, 0.009) * (rng.random() < 0.25)
-    body = _vessel(outside, wall, foot, sides, bands=(0, 3, 7))
+    body = _vessel(outside, wall + extra_wall, foot, sides, bands=(0, 3, 7))
+    if filled:
+        level, reach = foot + filled * height, np.interp(filled, LEVELS, outside[:, 0]) - wall
+        body = join(body, turn([(reach, level), (0, level)], oval(sides)).painted(TRIM_UV), parts=body.parts)
     if rng.random() < 0.05:
         return body
     return join(body, _handle(rng, outside + np.array([0, foot]), wall))

@@ -1,18 +1,48 @@
-"""Things that come close to a cup, bottle, can, bowl or box in size and outline, and are none of them."""
+"""The edges of each kind: its rarer members, and things that come close to it and are none of the five."""
 
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from simulation.generators.odd import bar, ellipsoid, yaw
-from simulation.generators.solids import Solid, block, join, oval, skin, sweep, turn
+from simulation.generators.packages import bottle, box, can
+from simulation.generators.solids import Solid, block, join, oval, skin, turn
+from simulation.generators.vessels import bowl, cup
 
 SIDES = 20
 
 
+def stout_cup(rng: Generator) -> Solid:
+    """Thick-walled, and often with a drink in it."""
+    return cup(rng, extra_wall=rng.uniform(0, 0.007), filled=rng.uniform(0.2, 0.7) * (rng.random() < 0.5))
+
+
+def squat_bottle(rng: Generator) -> Solid:
+    return _resized(bottle(rng), rng.uniform(0.85, 1.3), rng.uniform(0.12, 0.19))
+
+
+def tall_can(rng: Generator) -> Solid:
+    return _resized(can(rng), rng.uniform(0.9, 1.1), rng.uniform(0.13, 0.24))
+
+
+def shallow_bowl(rng: Generator) -> Solid:
+    return _resized(bowl(rng), rng.uniform(0.85, 1.2), rng.uniform(0.032, 0.048))
+
+
+def square_box(rng: Generator) -> Solid:
+    """Nearly as thick as it is wide, like a carton of milk or of tea."""
+    solid = box(rng)
+    size = rng.uniform([0.055, 0.07, 0.1], [0.07, 0.1, 0.24])
+    return solid.moved(matrix=np.diag(size / np.ptp(solid.vertices, axis=0)))
+
+
+def _resized(solid: Solid, widening: float, height: float) -> Solid:
+    return solid.moved(matrix=np.diag([widening, widening, height / np.ptp(solid.vertices[:, 2])]))
+
+
 def decoy(rng: Generator) -> Solid:
-    """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, a pan or a spool."""
-    families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _pan, _spool)
+    """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, or a spool."""
+    families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _spool)
     return families[rng.integers(len(families))](rng).centred()
 
 
@@ -63,16 +93,6 @@ def _footwear(rng: Generator) -> Solid:
     toe = ellipsoid(np.array([width / 2, 0.42 * length, rng.uniform(0.022, 0.036)]), taper=0.2)
     instep = ellipsoid(np.array([0.4 * width, 0.24 * length, height * rng.uniform(0.25, 0.42)]))
     return join(shaft, toe.moved((0, 0.36 * length, 0)), instep.moved((0, 0.2 * length, 0)))
-
-
-def _pan(rng: Generator) -> Solid:
-    """A saucepan, scoop or ladle: a vessel on a long straight handle."""
-    radius = rng.uniform(0.04, 0.1)
-    height, base = radius * rng.uniform(0.4, 1), radius * rng.uniform(0.6, 1)
-    profile = [(0, 0), (base, 0), (radius, height), (radius - 0.003, height), (base - 0.003, 0.003), (0, 0.003)]
-    reach = rng.uniform([0.11, 0], [0.18, 0.04])
-    path = np.linspace([radius - 0.003, 0.85 * height], reach + np.array([radius, 0.85 * height]), 3)
-    return join(turn(profile, oval(24)), sweep(path, (rng.uniform(0.008, 0.014), 0.005), oval(8), pieces=1))
 
 
 def _spool(rng: Generator) -> Solid:
