@@ -1,5 +1,6 @@
 """Scene files: what stands on the simulated table, and how imperfect the sensors are."""
 
+import os
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -89,9 +90,10 @@ def read_scene(path: Path | str) -> Scene:
     """Read a scene file; its meshes are found relative to it."""
     scene, folder = read_yaml(Path(path), Scene), Path(path).parent
     objects = tuple(
-        item.model_copy(update={"mesh": folder / Path(str(item.mesh).replace("\\", "/")).expanduser()})
-        if item.mesh
-        else item
-        for item in scene.objects
+        item.model_copy(update={"mesh": folder / _portable(item.mesh)}) if item.mesh else item for item in scene.objects
     )
     return scene.model_copy(update={"objects": objects})
+
+
+def _portable(path: Path) -> str:
+    return os.path.expanduser(str(path).replace("\\", "/"))  # noqa: PTH111 (Path's fails on a name such as "~old")

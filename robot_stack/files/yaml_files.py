@@ -20,6 +20,7 @@ MAX_YAML_VALUES = 20_000  # with aliases expanded
 MAX_YAML_DEPTH = 30
 MAX_PROBLEMS_NAMED = 8
 NO_BREAK_SPACE = "\u00a0"
+_HINTS = {r"'\t'": " Indent with spaces, not tabs.", "'`'": " Delete the ``` lines that were copied with it."}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -79,7 +80,7 @@ def parse_yaml(content: bytes | str, path: Path, loader: type[Loader] = Loader) 
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = " ".join(filter(None, [error.context, error.problem]))
-        hint = " Indent with spaces, not tabs." if r"'\t'" in problem else ""
+        hint = "".join(advice for character, advice in _HINTS.items() if character in problem)
         if (NO_BREAK_SPACE.encode() in content) if isinstance(content, bytes) else (NO_BREAK_SPACE in content):
             hint += " It holds no-break spaces, as text copied from a web page does: type them again as spaces."
         raise InputError(f"{path}{line}: not valid YAML: {problem}.{hint}") from None

@@ -25,7 +25,7 @@ def read_bag(
         from rosbags.highlevel import AnyReader
         from rosbags.typesys import Stores, get_typestore
     except ImportError:
-        raise InputError('Reading bags needs rosbags: pip install "robot-stack[ros]".') from None
+        raise InputError('Reading bags needs rosbags. In the checkout, run: pip install ".[ros]"') from None
     try:
         with AnyReader([path], default_typestore=get_typestore(Stores.LATEST)) as reader:
             yield from _frames(reader, colour_topic, depth_topic, use_camera, use_depth)

@@ -54,8 +54,9 @@ class ReplayWriter(ExitStack):
         self._table.writerow(COLUMNS)
         self._video = self.enter_context(av.open(self.enter_context((self._folder / VIDEO).open("wb")), "w", "mp4"))
         self._stream = self._video.add_stream("h264", rate=30, options={"preset": "veryfast"})
-        self._stream.width, self._stream.height, self._stream.pix_fmt = width // 2 * 2, height // 2 * 2, "yuv420p"
-        self._stream.codec_context.time_base = _MILLISECOND
+        codec = self._stream.codec_context
+        codec.width, codec.height = width // 2 * 2, height // 2 * 2
+        codec.pix_fmt, codec.time_base = "yuv420p", _MILLISECOND
         self.callback(lambda: self._video.mux(self._stream.encode(None)))
 
 

@@ -21,7 +21,7 @@ class RerunLog:
         try:
             import rerun
         except ImportError:
-            raise InputError('--rerun needs the Rerun SDK: pip install "robot-stack[rerun]".') from None
+            raise InputError('--rerun needs the Rerun SDK. In the checkout, run: pip install ".[rerun]"') from None
         self._rerun, self._path = rerun, path
         self._stream = rerun.RecordingStream("robot-stack")
         self._is_open = False

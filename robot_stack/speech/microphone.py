@@ -27,7 +27,7 @@ def list_microphones() -> dict[int, str]:
         audio = sr.Microphone.get_pyaudio().PyAudio()
     except AttributeError:
         raise InputError(
-            'Listening needs PyAudio: pip install "robot-stack[mic]". It builds on PortAudio '
+            'Listening needs PyAudio: run pip install ".[mic]" in the checkout. It builds on PortAudio '
             "(apt install portaudio19-dev, or brew install portaudio). --audio FILE works without it."
         ) from None
     try:

@@ -3,7 +3,12 @@ import subprocess
 import sys
 
 import pytest
+import typer
+from hypothesis import given
+from hypothesis import strategies as st
 
+from robot_stack.commands.understand import understand
+from robot_stack.errors import InputError
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.models import model_is_here
 
@@ -19,6 +24,14 @@ def test_lines_give_one_result_each_in_order(command, tmp_path):
         ("other", None, None),
         ("find", "bold stapler", None),
     ]
+
+
+@given(st.binary() | st.text().map(str.encode))
+def test_any_file_of_lines_is_read_or_refused(tmp_path_factory, content):
+    path = tmp_path_factory.getbasetemp() / "lines.txt"
+    path.write_bytes(content)
+    with pytest.raises((InputError, typer.Exit)):  # no text names this object
+        understand(lines=path, objects="never said 1234")
 
 
 @pytest.mark.parametrize(

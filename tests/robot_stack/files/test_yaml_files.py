@@ -48,6 +48,7 @@ def test_a_choice_may_be_in_any_case(read):
         ("items: [{mass: 1}]", r'"items\[0\].name" is missing'),
         ("seed: 1\nseed: 2", 'line 2.*"seed" is given twice'),
         ("items:\n\t- name: a", "line 2.*spaces"),
+        ("```yaml\nseed: 1\n```", "line 1.*Delete the ``` lines"),
         ("# nothing yet", "empty. Valid keys: seed, items"),
         ("seed:\u00a01\nitems: []", "no-break spaces"),
         ("- 1", "seed, items"),

@@ -20,7 +20,7 @@ def compressed(pixels, kind="PNG"):
 def write_video(path, pictures, fps=10, rotation=0):
     with av.open(str(path), "w") as video:
         stream = video.add_stream("mpeg4", rate=fps, options={"qmax": "2"})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         if rotation:
             stream.set_display_rotation(rotation)
         for picture in pictures:

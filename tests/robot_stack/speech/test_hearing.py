@@ -34,6 +34,12 @@ def test_what_is_not_audio_is_named(tmp_path, content):
         read_audio(tmp_path / "clip.wav")
 
 
+def test_a_title_in_a_legacy_encoding_does_no_harm(tmp_path):
+    whole = write_audio(tmp_path, TONE, "16-bit WAV").read_bytes()
+    assert b"Lavf" in whole
+    assert len(decode_audio(io.BytesIO(whole.replace(b"Lavf", b"caf\xe9")), "clip")) == len(TONE)
+
+
 def test_a_long_file_is_refused(tmp_path):
     with pytest.raises(InputError, match=f"longer than {MAX_SECONDS} s"):
         read_audio(write_audio(tmp_path, np.zeros(SAMPLE_RATE * (MAX_SECONDS + 1)), "8-bit WAV, 8 kHz"))

@@ -97,5 +97,5 @@ def test_no_microphone_says_what_to_check(sound_card):
 
 def test_no_pyaudio_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyaudio", None)
-    with pytest.raises(InputError, match=r"robot-stack\[mic\]"):
+    with pytest.raises(InputError, match=r"\.\[mic\]"):
         record()
