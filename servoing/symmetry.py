@@ -14,10 +14,15 @@ RARE = 0.2  # a category ignores a front that fewer of its members have
 _COMPASS = np.array([wave(np.arange(AZIMUTHS) * 2 * np.pi / AZIMUTHS) for wave in (np.cos, np.sin)])
 
 
+def hull_of(vertices: np.ndarray) -> np.ndarray:
+    """(3, AZIMUTHS) how far (n, 3) vertices reach all round: level, downwards and upwards."""
+    outwards = vertices[:, :2] @ _COMPASS
+    return np.array([(outwards + slope * vertices[:, 2:]).max(axis=0) for slope in (0, -1, 1)])
+
+
 def symmetry_of(vertices: np.ndarray) -> int:
     """The symmetry of (n, 3) vertices in the object's frame, judged by their convex hull."""
-    outwards = vertices[:, :2] @ _COMPASS
-    reach = np.array([(outwards + slope * vertices[:, 2:]).max(axis=0) for slope in (0, -1, 1)])
+    reach = hull_of(vertices)
     reach /= max(reach[0].mean(), 1e-9)
     if np.ptp(reach, axis=1).max() < TOLERANCE[ROUND]:
         return ROUND

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.visual_servoing.subjects import model_of
-from robot_stack.teaching.pose_banks import paper_pose_banks
+from robot_stack.teaching.pose_banks import pose_bank
+from robot_stack.teaching.variations import varied
 from servoing.model import ServoModel
-from servoing.paper.training import STEERING, train_goal
+from servoing.paper.training import STEERING, by_goal, poses_for, train_goal
 from servoing.pose_bank import Example
 from servoing.symmetry import symmetry_of
 from simulation.generators import generate
@@ -16,12 +17,17 @@ from simulation.generators import generate
 CUPS = 100
 
 
-def training_banks(goals: Sequence[np.ndarray]) -> list[list[list[Example]]]:
-    cups = [generate("cup", seed) for seed in range(CUPS)]
-    return paper_pose_banks([(cup, symmetry_of(cup.vertices)) for cup in cups], goals, np.random.default_rng(0))
+def training_banks(goals: Sequence[np.ndarray]) -> list[list[Sequence[Example]]]:
+    rng, sittings = np.random.default_rng(0), []
+    for cup in (generate("cup", seed) for seed in range(CUPS)):
+        poses = [pose for goal in goals for pose in poses_for(goal, rng)]
+        sittings.append((varied(cup, rng), symmetry_of(cup.vertices), poses))
+    return by_goal(pose_bank(sittings))
 
 
-def model_for(goal: np.ndarray, bank: list[list[Example]], use_depth: bool, steering: float = STEERING) -> ServoModel:
+def model_for(
+    goal: np.ndarray, bank: list[Sequence[Example]], use_depth: bool, steering: float = STEERING
+) -> ServoModel:
     """A model whose paper's laws serve that goal, with that kind of frame only."""
     machines = train_goal(goal, bank, use_depth=use_depth, rng=np.random.default_rng(0), steering=steering)
     return replace(model_of("cup"), goal=goal, paper=((machines, machines),))

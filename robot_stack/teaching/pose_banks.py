@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from robot_stack.parallel import run_jobs
-from servoing.paper.training import poses_for
 from servoing.pose_bank import Example, Instance, collect
 from servoing.symmetry import waist_of
 from servoing.view import View
@@ -21,34 +20,20 @@ Sitting = tuple[Shape, int, list[np.ndarray]]
 
 
 def pose_bank(
-    sittings: Sequence[Sitting], jobs: int | None = None, advance: Callable[[], None] = lambda: None
+    sittings: Sequence[Sitting],
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> list[list[Example]]:
-    """Each sitting's views, each under its own light and zoomed to the object. `advance` is called after each."""
+    """Each sitting's views, each under its own light and zoomed to the object.
+
+    They are the same for any number of processes (`jobs`), and on the Dask cluster at `scheduler`.
+    """
     bank = []
-    for examples in run_jobs(_render_sitting, enumerate(sittings), jobs):
+    for examples in run_jobs(_render_sitting, enumerate(sittings), jobs, scheduler):
         bank.append(examples)
-        advance()
+        progress(len(bank) / len(sittings))
     return bank
-
-
-def paper_pose_banks(
-    members: Sequence[tuple[Shape, int]], goals: Sequence[np.ndarray], rng: np.random.Generator, jobs: int | None = None
-) -> list[list[list[Example]]]:
-    """For each goal, the bank that the paper's laws train on. `members` are shapes with their symmetries."""
-    sittings = [(*member, [pose for goal in goals for pose in poses_for(goal, rng)]) for member in members]
-    views = pose_bank(sittings, jobs)
-    each = len(views[0]) // len(goals)
-    return [[own[start : start + each] for own in views] for start in range(0, each * len(goals), each)]
-
-
-def varied(shape: Shape, rng: np.random.Generator) -> Shape:
-    """Another object of the same kind: resized, stretched, tapered, and with its bulk moved up or down."""
-    vertices, depth = shape.vertices.copy(), np.clip(-shape.vertices[:, 2] / shape.height, 0, 1)
-    taper = np.exp(rng.normal(0, 0.08) * depth + rng.normal(0, 0.04) * np.sin(np.pi * depth))
-    vertices[:, :2] *= taper[:, None] * np.exp(rng.normal(0, 0.09) + rng.normal(0, 0.015, 2))
-    vertices[:, 2] = -shape.height * depth ** np.exp(rng.normal(0, 0.12)) * np.exp(rng.normal(0, 0.12))
-    texture = shape.texture[..., rng.permutation(3)]
-    return Shape(vertices * np.exp(rng.normal(0, 0.07)), shape.faces, shape.uv, texture)
 
 
 def random_light(rng: np.random.Generator) -> Light:

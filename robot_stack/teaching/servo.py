@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from robot_stack.errors import InputError
 from robot_stack.parallel import run_jobs
-from robot_stack.teaching.pose_banks import Sitting, paper_pose_banks, pose_bank, varied
+from robot_stack.teaching.pose_banks import Sitting, pose_bank
+from robot_stack.teaching.variations import varied
 from servoing.cascade.training import train_cascade
 from servoing.model import ServoModel
-from servoing.paper.training import train_goal
+from servoing.paper.training import by_goal, poses_for, train_goal
 from servoing.pose_bank import Example, poses_around
 from servoing.poses import GOAL_DISTANCE, GOAL_ELEVATION_DEG, checked_pose, goal_ring, orbit_pose
-from servoing.symmetry import SYMMETRIES_DEG, category_symmetry, symmetry_of
+from servoing.symmetry import SYMMETRIES_DEG, category_symmetry, hull_of, symmetry_of
 from simulation.generators import KINDS, generate
 from simulation.shape import Shape
 
@@ -23,6 +23,8 @@ Progress = Callable[[float], None]
 
 BUILTIN_SYMMETRY_DEG = {"cup": 360, "bottle": 180, "can": 180, "bowl": 0, "box": 180}
 STRANGER_VIEWS = 4
+ALIKE = 0.17  # radii by which the hulls of two shapes of one kind may differ
+RENDERING = 0.55  # share of the time
 
 
 class Effort(NamedTuple):
@@ -32,7 +34,8 @@ class Effort(NamedTuple):
         shapes, views: members to render, and views of each from all around.
         lessons: examples for each of the cascade's machines.
         strangers: shapes of other kinds.
-        paper_shapes, paper_step_deg: members for the paper's laws, and the turn between the goals that get them.
+        paper_step_deg: the turn between the goals that get the paper's laws.
+        paper_shapes: members for those goals but the first, which gets all.
     """
 
     shapes: int
@@ -55,6 +58,7 @@ def teach_servo(
     kind: str | None = None,
     effort: Effort = QUICK,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> ServoModel:
     """Train every law from shapes that share the object frame. The same shapes give the same model.
@@ -63,6 +67,7 @@ def teach_servo(
         goal: 4x4 `camera_from_object`; by default 62° up and 0.30 m away, or farther for a large object.
         symmetry: the category's, in degrees (0 round, 90, 180, 360 none); by default inferred from the shapes.
         kind: a built-in category that the shapes add to; they may then be none.
+        jobs, scheduler: processes on this machine, and the address of a Dask cluster that renders instead of them.
         progress: called with the share that is done.
     """
     if symmetry is not None and symmetry not in SYMMETRIES_DEG:
@@ -82,11 +87,14 @@ def teach_servo(
     members = [(shape, min(own, symmetry)) for shape, own in members]
     report = progress or (lambda _: None)
 
-    bank, strangers = _views_all_around(members, kind, goal, effort, rng, jobs, lambda share: report(0.2 * share))
     paper_goals = goal_ring(goal, effort.paper_step_deg)[: max(symmetry // effort.paper_step_deg, 1)]
-    some = members[:: max(len(members) // effort.paper_shapes, 1)]
-    paper_banks = paper_pose_banks(some, paper_goals, rng, jobs)
-    near = _joined([views for paper_bank in paper_banks for views in paper_bank])
+    sittings = _sittings(members, paper_goals, effort, rng)
+    sittings += [(shape, 0, poses_around(goal, STRANGER_VIEWS, rng)) for shape in _strangers(members, kind, effort)]
+    views = pose_bank(sittings, jobs, scheduler, lambda share: report(RENDERING * share))
+    own, strangers = views[: len(members)], _joined(views[len(members) :])
+    bank = _joined([examples[: effort.views] for examples in own])
+    paper_banks = by_goal([examples[effort.views :] for examples in own])
+    near = _joined([examples[effort.views :] for examples in own])
     tasks = [
         partial(train_cascade, bank, near, strangers, use_depth=False, lessons=effort.lessons),
         partial(train_cascade, bank, [], strangers, use_depth=True, lessons=effort.lessons),
@@ -99,7 +107,7 @@ def teach_servo(
     trained = []
     for result in run_jobs(_train, tasks, jobs):
         trained.append(result)
-        report(0.6 + 0.4 * len(trained) / len(tasks))
+        report(1 - (1 - RENDERING) * (1 - len(trained) / len(tasks)))
     without_depth, with_depth, *paper = trained
     pairs = tuple(zip(paper[::2], paper[1::2], strict=True))
     return ServoModel(goal, symmetry, radius, with_depth, without_depth, pairs)
@@ -121,27 +129,32 @@ def _members(
     ]
     for seed in range(max(total - share, total // 2)) if kind else ():
         shape = generate(str(kind), seed)
-        members.append((varied(shape, rng) if seed % 2 else shape, symmetry_of(shape.vertices)))
+        members.append((varied(shape, rng) if seed % 5 else shape, symmetry_of(shape.vertices)))
     return members
 
 
-def _views_all_around(
-    members: Sequence[tuple[Shape, int]],
-    kind: str | None,
-    goal: np.ndarray,
-    effort: Effort,
-    rng: np.random.Generator,
-    jobs: int | None,
-    report: Progress,
-) -> tuple[list[Example], list[Example]]:
-    """Of the members, and of generated objects of other kinds."""
+def _sittings(
+    members: Sequence[tuple[Shape, int]], goals: Sequence[np.ndarray], effort: Effort, rng: np.random.Generator
+) -> list[Sitting]:
+    """Poses from all around, then those of the paper's goals: the first for every member, the others for some."""
+    sittings, every = [], max(len(members) // effort.paper_shapes, 1)
+    for index, (shape, symmetry_deg) in enumerate(members):
+        close = [pose for goal in (goals[:1] if index % every else goals) for pose in poses_for(goal, rng)]
+        sittings.append((shape, symmetry_deg, poses_around(goals[0], effort.views, rng) + close))
+    return sittings
+
+
+def _strangers(members: Sequence[tuple[Shape, int]], kind: str | None, effort: Effort) -> list[Shape]:
+    """Generated objects of other kinds. A new category may be much like one of those, which is then left out."""
     others = [other for other in KINDS if other != kind] + ["odd"]
-    sittings: list[Sitting] = [(shape, own, poses_around(goal, effort.views, rng)) for shape, own in members]
-    for seed in range(effort.strangers):
-        sittings.append((generate(others[seed % len(others)], seed), 0, poses_around(goal, STRANGER_VIEWS, rng)))
-    rendered = count(1)
-    views = pose_bank(sittings, jobs, lambda: report(next(rendered) / len(sittings)))
-    return _joined(views[: len(members)]), _joined(views[len(members) :])
+    shapes = [generate(others[seed % len(others)], seed) for seed in range(effort.strangers)]
+    if kind:
+        return shapes
+    hulls = np.array([hull_of(shape.vertices) for shape, _ in members])
+    gaps = np.array([np.abs(hulls - hull_of(shape.vertices)).max(axis=(1, 2)).min() / shape.radius for shape in shapes])
+    kinds = np.resize(others, len(shapes))
+    alike = [other for other in set(kinds) - {"odd"} if np.quantile(gaps[kinds == other], 0.25) < ALIKE]
+    return [shape for shape, other, gap in zip(shapes, kinds, gaps, strict=True) if other not in alike and gap > ALIKE]
 
 
 def _joined(parts: Sequence[list[Example]]) -> list[Example]:

@@ -14,8 +14,8 @@ from servoing.cascade.machine import Machine, expansion
 SUPPORT_VECTORS = 800
 WIDTHS = (128, 56, 32)  # dimensions kept after each round of fitting
 SPREAD = 0.35  # mean squared length of a projected example, which sets the kernel's width
-RIDGE = 6e-6  # regularisation per example
-FIRST_RIDGE = 8e-5  # the same, before there is a projection
+RIDGE = 1.5e-5  # regularisation per example
+FIRST_RIDGE = 2e-4  # the same, before there is a projection
 TUBE = 0.05  # half-width of the regression's insensitive zone, in standard deviations of the targets
 REWEIGHTINGS = 2
 SOFTENING = 0.5  # power of each direction's strength that is kept; at 1 the weak ones would be lost

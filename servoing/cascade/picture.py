@@ -17,7 +17,7 @@ PATCH = 64
 REACH = 2.3  # of the patch, in spreads
 STEEPEST = np.radians(42)  # a plane seen more obliquely than this would stretch the image too far
 EDGE = 0.025  # grey-level slope, in ranges per pixel, at which an edge counts half
-TRUST = (1, 0.3, 1)  # in the outline, the inner edges, which follow paint and light as well as shape, and the area
+TRUST = (1, 0.15, 1)  # in the outline, the inner edges, which follow paint and light as well as shape, and the area
 _PIXELS = np.arange(PATCH, dtype=np.float32)
 _CELLS, _FINE_CELLS = soft_bins(_PIXELS, 3, PATCH - 4, 8), soft_bins(_PIXELS, 5, PATCH - 6, 11)
 

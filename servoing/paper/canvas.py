@@ -16,7 +16,9 @@ CELL = 6  # pixels
 SHRINK = 3  # from the canvas to the blurred glyph
 BLUR = 0.5  # cells
 OBJECT_CELLS = 7.0  # square root of the object's area at the goal: it can move by its own width and stay in view
-RELIEF = 0.7  # depth behind the nearest part, in object widths, over which the relief darkens by 1/e
+# Depth behind the nearest part, in object widths, over which the relief darkens by 1/e. A gentler relief shows more of
+# the body, and then a low cup looks like a tilted one.
+RELIEF = 0.25
 SIDE = CELLS * CELL
 GLYPH_SIDE = SIDE // SHRINK
 
@@ -80,7 +82,7 @@ class Canvas:
         shade = known * np.exp(np.minimum(nearest - view.depth, 0) / np.float32(RELIEF * width))
         patch = (int(np.sqrt(known.size) / 16) * 2 + 3,) * 2
         holes = cv2.blur(shade, patch) / np.maximum(cv2.blur(known, patch), 1e-3)
-        return view.mask * (0.375 + 1.125 * np.where(known, shade, holes)), float(np.clip(self.width / width, 0.3, 3))
+        return view.mask * (0.15 + np.where(known, shade, holes)), float(np.clip(self.width / width, 0.3, 3))
 
     def _warp(self, image: np.ndarray, view: View, zoom: float, rotation: np.ndarray | None = None) -> np.ndarray:
         shrink = min(1.3 * zoom * self.focal / view.camera_matrix[0, 0], 1)

@@ -25,13 +25,14 @@ SATURATION = 1.2  # error beyond which the laws are asked for a direction more t
 STEERING = 30.0  # weight of the twist's miss against the hinge loss
 EMPHASIS = np.array([2, 2, 1.5, 1, 1, 1.5])  # of each miss; the rest is lost unless the object is centred
 RISE = 1.0  # of the score, from the goal to a sideways error of 1
-RIDGE = {"linear": 1e-4, "kernel": 1e-5}
+RIDGE = {"linear": 1e-3, "kernel": 1e-5}
 WIDTH = 0.5  # gamma times the mean squared distance between glyphs
 SUPPORT_VECTORS = 400
 EXEMPLARS = 60
 CALIBRATION = 0.003  # C of the logistic regression; a looser mix sets exemplars against each other
 # Each view gives four examples by turning the camera, which needs no rendering: metres of pan, and degrees of roll.
 TURNS = ((0.002, 1), (0.006, 4), (0.014, 7), (0.03, 8))
+SPREADS = ((6, 0.015), (14, 0.035))  # degrees, and metres of depth, of the views besides the goal's
 VALIDATION = 5  # one instance in this many calibrates the exemplars instead of training them
 
 
@@ -45,11 +46,17 @@ class Problem(NamedTuple):
 
 def poses_for(goal: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     """What to render of each instance: the goal first, then a pose near it and one at the edge of the basin."""
-    spreads = ((6, 0.015), (14, 0.035))
     return [goal] + [
         displaced(goal, np.radians(rng.normal(0, degrees, 3)), unit(goal[:3, 3]) * rng.normal(0, metres))
-        for degrees, metres in spreads
+        for degrees, metres in SPREADS
     ]
+
+
+def by_goal(bank: Sequence[Sequence[Example]]) -> list[list[Sequence[Example]]]:
+    """Each goal's bank, from each instance's views of `poses_for` one goal after another. Some may end early."""
+    each = 1 + len(SPREADS)
+    starts = range(0, max(map(len, bank)), each)
+    return [[views[start : start + each] for views in bank if len(views) > start] for start in starts]
 
 
 def train_goal(
