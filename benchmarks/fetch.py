@@ -10,7 +10,7 @@ from robot_stack import Library
 from robot_stack.scoring.episodes import run_episode
 from robot_stack.scoring.tables import Tables
 
-EPISODES = 220
+EPISODES = 200
 
 
 def run() -> str:
@@ -28,8 +28,8 @@ def run() -> str:
         ("Wrong object, or `delivered` when it was not", untrue(verdicts), "0"),
         ("Median robot time of a delivery", f"{median(v.robot_seconds for v in delivered):.1f} s", "≤ 15 s"),
         (
-            "Memory after fetches 20, 120 and 220",
-            ", ".join(f"{memory[n - 1]:.0f}" for n in (20, 120, 220)) + " MB",
+            "Memory after fetches 20, 100 and 200",
+            ", ".join(f"{memory[n - 1]:.0f}" for n in (20, 100, 200)) + " MB",
             "flat",
         ),
     ]

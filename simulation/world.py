@@ -79,8 +79,10 @@ class World:
         return any(point[9] > 0 for point in self._client.getContactPoints(self._bodies[index][0], self.arm.body))
 
     def slide(self, index: int, velocity: Sequence[float]) -> None:
-        """Give a body this speed along the table, as a hand that pushes it would."""
-        self._client.resetBaseVelocity(self._bodies[index][0], [*velocity, 0], [0, 0, 0])
+        """Give a body this speed along the table, as a hand that pushes it and keeps it from tipping would."""
+        body = self._bodies[index][0]
+        self._client.changeDynamics(body, -1, lateralFriction=0.0 if np.any(velocity) else FRICTION)
+        self._client.resetBaseVelocity(body, [*velocity, 0], [0, 0, 0])
 
     def snapshot(self) -> list[np.ndarray]:
         """The bodies' poses now, to render later."""

@@ -76,7 +76,7 @@ def _many_objects(folder: Path, count: int) -> Iterator[Case]:
     yield Case("teach --each --specific", size, "teach --each each --specific", library="boxes")
     for title, command, call in (
         ("find --all", 'find --all "each/box 0/0.jpg"', lambda library: find_in_file(library, picture, None)),
-        ("objects list", "objects list", lambda library: Library(library.folder).names),
+        ("objects list", "objects list", lambda library: Library(library.store.folder).names),
         ("objects show", 'objects show "box 0"', lambda library: library.verify("box 0")),
         ("objects export", "objects export -o a.zip", lambda library: export_objects(library, (), folder / "b.zip")),
     ):

@@ -35,8 +35,7 @@ def write_inputs(folder: Path, times: int) -> None:
     for number, view in enumerate(islice(cycle(views + views[::-1]), 30 * times)):
         _save(folder / f"recording/{number}.jpg", view.rgb)
         _save(folder / f"recording/depth/{number}.png", np.rint(1000 * view.depth).astype(np.uint16))
-    (fx, _, cx), (_, fy, cy) = views[0].camera_matrix[:2].tolist()
-    camera = {"width": SIZE[0], "height": SIZE[1], "fx": fx, "fy": fy, "cx": cx, "cy": cy}
+    camera = {"image_width": SIZE[0], "image_height": SIZE[1], "camera_matrix": views[0].camera_matrix.tolist()}
     (folder / "recording/camera.yaml").write_text(json.dumps(camera))
     [table] = approach(shapes, 1, (round(SIZE[0] * times**0.5), round(SIZE[1] * times**0.5)), rng)
     _save(folder / "table.jpg", table.rgb)

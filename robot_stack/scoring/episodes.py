@@ -55,13 +55,14 @@ def run_episode(
         started = time.perf_counter()
         result = task(episode.command, robot, library, law=law)
         wall = time.perf_counter() - started - robot.camera.seconds
-        cause = cause_of_failure(result.outcome, episode.expected, truth_of(robot))
+        pushed = episode.scene.push.by if episode.scene.push else 0.0
+        cause = cause_of_failure(result.outcome, episode.expected, truth_of(robot), pushed)
     seconds = round(sum(result.seconds.values()), 2), round(wall, 2)
     return Verdict(episode.name, episode.scene.seed, result.outcome, result.reason, cause, result.attempts, *seconds)
 
 
-def cause_of_failure(outcome: str, expected: tuple[str, ...], truth: Truth) -> str | None:
-    """The worst thing that went wrong, or None."""
+def cause_of_failure(outcome: str, expected: tuple[str, ...], truth: Truth, pushed: float = 0.0) -> str | None:
+    """The worst thing that went wrong, or None. The scene itself moved the target by `pushed` metres."""
     objects, on_tray = truth["objects"], truth["delivered"]
     if set(on_tray) - {TARGET}:
         return "wrong object"
@@ -69,7 +70,8 @@ def cause_of_failure(outcome: str, expected: tuple[str, ...], truth: Truth) -> s
         return "false delivery"
     if outcome not in expected:
         return outcome
-    left = (fate for name, fate in objects.items() if name != TARGET or outcome != "delivered")
-    if any(fate["moved"] > UNDISTURBED or fate["tilt_deg"] > UPRIGHT_DEG for fate in left):
-        return "disturbed"
+    for name, fate in objects.items():
+        moved = fate["moved"] - pushed * (name == TARGET)
+        if (name != TARGET or outcome != "delivered") and (moved > UNDISTURBED or fate["tilt_deg"] > UPRIGHT_DEG):
+            return "disturbed"
     return None

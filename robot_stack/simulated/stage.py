@@ -48,7 +48,6 @@ class Stage:
         self.world = World([*self.bodies, furniture], self.model, table, light, offsets, filmed, gui)
         self.watchers: list[Callable[[], None]] = []
         self._push_at: float | None = None
-        self._pushed = 0.0
         self._shown = time.monotonic()
         self.settle()
         self.start = self.world.snapshot()
@@ -81,12 +80,14 @@ class Stage:
 
     def _push(self) -> None:
         push = self.scene.push
-        if push is None or self._push_at is None or not 0 <= self.world.time - self._push_at < 4 * push.by / PUSH_SPEED:
+        if push is None or self._push_at is None or self.world.time < self._push_at:
             return
         index = self.scene.ids.index(push.id)
-        if self._pushed < push.by:
-            self._pushed = (self.world.pose(index) - self.start[index])[:2, 3] @ self._push_heading
-            self.world.slide(index, PUSH_SPEED * self._push_heading * (self._pushed < push.by))
+        pushed = (self.world.pose(index) - self.start[index])[:2, 3] @ self._push_heading
+        over = pushed >= push.by or self.world.time > self._push_at + 2 * push.by / PUSH_SPEED
+        self.world.slide(index, PUSH_SPEED * self._push_heading * (not over))
+        if over:
+            self._push_at = np.inf
 
 
 def _arm_model(arm: Arm) -> ArmModel:

@@ -17,10 +17,12 @@ from robot_stack.task.sightings import Glimpse, Sighting, glimpses_in, match
 from robot_stack.task.viewpoints import close_views, outlooks, overviews, tray_views
 from robot_stack.task.watching import Watcher
 
-PLAUSIBLE = 0.15  # probability that earns an object a closer look
+WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
+PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others
 SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
 SIDES = {False: 2, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
 OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
+VANISHINGS = 2  # objects that are not there from close up, each of which starts the search afresh
 QUESTIONS = 3
 SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
 
@@ -42,6 +44,7 @@ class Search:
         self._ruled_out: set[Sighting] = set()
         self._overviews = overviews(mover.arm)
         self._close_to: Sighting | None = None
+        self._vanished = 0
         self._out_of_reach = self._looked_beyond = False
 
     def begin(self) -> None:
@@ -192,7 +195,9 @@ class Search:
         for sighting in sorted(self._sightings, key=lambda sighting: -self.label(sighting, names)[0]):
             belief = self.label(sighting, names)[0]
             unseen = not sighting.sides and not any(glimpse.whole for glimpse in sighting.glimpses)
-            doubtful = PLAUSIBLE <= belief < below or (unseen and self._mover.arm.table.holds(sighting.position, 0.05))
+            doubtful = WORTH_A_LOOK <= belief < below or (
+                unseen and self._mover.arm.table.holds(sighting.position, 0.05)
+            )
             if doubtful and sighting not in self._ruled_out and self._inspect(sighting):
                 return True
         return False
@@ -207,7 +212,10 @@ class Search:
                 sighting.sides.append(facing)
                 if any(glimpse is sighting.glimpses[-1] for glimpse in self.look()):
                     self._close_to = sighting
-                else:
+                elif self._vanished < VANISHINGS:
+                    self._vanished += 1
                     self.forget(sighting)
+                else:
+                    self.rule_out(sighting)
                 return True
         return False
