@@ -38,7 +38,7 @@ PORTRAITS = 30  # times that STYLES are gone through
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
 BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 330, 4, 150  # shapes and portraits of each kind
-UNUSUAL = dict.fromkeys(KINDS, 70) | {"odd": 340}  # further shapes, at the edges of each kind
+UNUSUAL = dict.fromkeys(KINDS, 70) | {"cup": 200, "odd": 370}  # further shapes, at the edges of each kind
 CROWDED = Conditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
 BUILTIN_UNLIKE = 180  # portraits of each other kind
 BUILTIN_PHOTO_BYTES = 1_000_000

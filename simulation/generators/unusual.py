@@ -13,8 +13,10 @@ SIDES = 20
 
 
 def stout_cup(rng: Generator) -> Solid:
-    """Thick-walled, and often with a drink in it."""
-    return cup(rng, extra_wall=rng.uniform(0, 0.007), filled=rng.uniform(0.2, 0.7) * (rng.random() < 0.5))
+    """Thick-walled, small or large, and often with a drink in it."""
+    solid = cup(rng, extra_wall=rng.uniform(0, 0.009), filled=rng.uniform(0.2, 0.7) * (rng.random() < 0.35))
+    widening = rng.choice([0.8, 0.88, 1, 1.15])
+    return solid.moved(matrix=np.diag([widening, widening, rng.uniform(0.85, 1.05)]))
 
 
 def squat_bottle(rng: Generator) -> Solid:
@@ -41,8 +43,8 @@ def _resized(solid: Solid, widening: float, height: float) -> Solid:
 
 
 def decoy(rng: Generator) -> Solid:
-    """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, or a spool."""
-    families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _spool)
+    """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, a spool or a power tool."""
+    families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _spool, _gadget)
     return families[rng.integers(len(families))](rng).centred()
 
 
@@ -93,6 +95,17 @@ def _footwear(rng: Generator) -> Solid:
     toe = ellipsoid(np.array([width / 2, 0.42 * length, rng.uniform(0.022, 0.036)]), taper=0.2)
     instep = ellipsoid(np.array([0.4 * width, 0.24 * length, height * rng.uniform(0.25, 0.42)]))
     return join(shaft, toe.moved((0, 0.36 * length, 0)), instep.moved((0, 0.2 * length, 0)))
+
+
+def _gadget(rng: Generator) -> Solid:
+    """A drill or a hair dryer on its side: a thick head and a foot across a grip."""
+    length, height = rng.uniform([0.08, 0.04], [0.15, 0.07])
+    grip = bar(rng, length, *rng.uniform(0.028, 0.045, 2))
+    head, foot = (bar(rng, reach, rng.uniform(0.035, 0.06), height) for reach in rng.uniform([0.1, 0.04], [0.19, 0.1]))
+    across = yaw(np.pi / 2 + rng.uniform(-0.3, 0.3))
+    return join(
+        grip, head.moved((rng.uniform(0, 0.04), length / 2, 0), across), foot.moved((0, -length / 2, 0), across)
+    )
 
 
 def _spool(rng: Generator) -> Solid:
