@@ -82,6 +82,7 @@ class World:
         """Give a body this speed along the table, as a hand that pushes it and keeps it from tipping would."""
         body = self._bodies[index][0]
         self._client.changeDynamics(body, -1, lateralFriction=0.0 if np.any(velocity) else FRICTION)
+        self._client.changeDynamics(body, -1, activationState=self._client.ACTIVATION_STATE_WAKE_UP)
         self._client.resetBaseVelocity(body, [*velocity, 0], [0, 0, 0])
 
     def snapshot(self) -> list[np.ndarray]:
@@ -134,6 +135,7 @@ class World:
             "baseInertialFramePosition": centre.tolist(),
             "basePosition": np.add(position, (0, 0, MARGIN)).tolist(),
             "baseOrientation": orientation,
+            "flags": client.URDF_ENABLE_SLEEPING,  # a body at rest costs nothing until something touches it
         }
         if self._visible:
             index = add_body(client, shape, **physics)

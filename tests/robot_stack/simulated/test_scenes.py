@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 from robot_stack.errors import InputError
 from robot_stack.files.arms import CAUTIOUS_SPEED, PANDA, read_arm
 from robot_stack.files.scenes import Scene, SceneObject, read_scene
+from robot_stack.scoring.truth import truth_of
 from robot_stack.simulated.layout import GAP, lay_out
 from robot_stack.simulated.robot import SimulatedRobot
 from robot_stack.task.geometry import transformed
@@ -91,3 +92,13 @@ def test_any_object_is_either_placed_or_refused_with_a_message(tmp_path, fields)
     with suppress(InputError):
         [body], _ = lay_out(read_scene(tmp_path / "scene.yaml"), read_arm(), {})
         assert np.isfinite(body.pose).all()
+
+
+def test_an_object_that_has_long_stood_still_is_still_knocked_over():
+    with SimulatedRobot(Scene(objects=[{"id": "a", "generate": "bottle", "xy": (0.5, 0)}])) as robot:
+        robot.send_twist(np.zeros(6), 4)
+        pose = np.diag([1.0, -1, -1, 1])
+        for place in ((0.5, -0.25, 0.3), (0.5, -0.25, 0.06), (0.5, 0.1, 0.06)):
+            pose[:3, 3] = place
+            robot.move(pose, 0.4)
+        assert truth_of(robot)["objects"]["a"]["moved"] > 0.05
