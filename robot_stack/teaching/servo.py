@@ -48,6 +48,7 @@ class Effort(NamedTuple):
 
 QUICK = Effort(shapes=140, views=14, lessons=3600, strangers=90, paper_shapes=70, paper_step_deg=90)
 THOROUGH = Effort(shapes=600, views=8, lessons=6400, strangers=240, paper_shapes=200, paper_step_deg=60)
+MODERATE = Effort(shapes=300, views=10, lessons=4500, strangers=200, paper_shapes=100, paper_step_deg=60)
 
 
 def teach_servo(
@@ -114,8 +115,8 @@ def teach_servo(
 
 
 def builtin_servo(kind: str, *, jobs: int | None = None, progress: Progress | None = None) -> ServoModel:
-    """A built-in category's model, from generated objects alone."""
-    return teach_servo([], kind=kind, effort=THOROUGH, jobs=jobs, progress=progress)
+    """A built-in category's model, from generated objects alone. Cups vary most, so they get most."""
+    return teach_servo([], kind=kind, effort=THOROUGH if kind == "cup" else MODERATE, jobs=jobs, progress=progress)
 
 
 def _members(
