@@ -20,6 +20,7 @@ from robot_stack.speech.listener import Listener
 from robot_stack.speech.models import model_name
 
 SEED, COMMANDS, TRAPS, SNR_DB = 1_000_000, 204, 96, 10
+NARROW = "8-bit WAV, 8 kHz"
 METHOD = f"""
 Whisper `{model_name()}`. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
 cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
@@ -82,13 +83,23 @@ def _recorded(hear, folder):
     def words(samples):
         return re.findall(r"\w+", hear(samples, vocabulary).text.lower())
 
-    # All but the browser's file are one recording.
-    heard = {row["file"]: words(samples) for row, samples in clips("format") if "browser" not in row["file"]}
-    same = list(heard.values()).count(heard["audio/formats/audio-mono-16-bit-44100Hz.wav"])
-    yield "Third-party formats with a clean WAV's words", f"{same}/{len(heard)}", "all", "WAV, AIFF, FLAC; 8 to 32 bits"
+    heard = {Path(row["file"]).name: words(samples) for row, samples in clips("format")}
+    # The browser's file is one of the human recordings, and all the others are one more recording.
+    same = heard.pop("browser-webm-named-as.wav") == words(read_audio(folder / "audio/robot_commands/5-b009b0.flac"))
+    same += list(heard.values()).count(heard["audio-mono-16-bit-44100Hz.wav"])
+    notes = "WAV, AIFF, FLAC, 8 to 32 bits; a browser's WebM"
+    yield "Third-party formats with a clean file's words", f"{same}/{len(heard) + 1}", "all", notes
+    yield from _formats(words)
 
-    clean = read_audio(EXAMPLE_CLIP)
+
+def _formats(words):
+    clips = [read_audio(path) for path in (EXAMPLE_CLIP, *(clip.path for clip in spoken_commands(5, SEED)))]
     with tempfile.TemporaryDirectory() as scratch:
-        heard = [words(read_audio(write_audio(Path(scratch), clean, form))) for form in FORMATS]
-    notes = "; ".join(form + " (differs)" * (said != heard[0]) for form, said in zip(FORMATS, heard, strict=True))
-    yield "Other formats with a clean WAV's words", f"{heard.count(heard[0])}/{len(heard)}", "all", notes
+        heard = {form: [words(read_audio(write_audio(Path(scratch), c, form))) for c in clips] for form in FORMATS}
+    clean = heard.pop("16-bit WAV")
+    same = {form: sum(a == b for a, b in zip(said, clean, strict=True)) for form, said in heard.items()}
+    narrow = same.pop(NARROW)
+    changes = {(" ".join(a), " ".join(b)) for form in same for a, b in zip(clean, heard[form], strict=True) if a != b}
+    notes = "; ".join([", ".join(same), *(f'"{a}" became "{b}"' for a, b in sorted(changes))])
+    yield "Other formats with a clean WAV's words", f"{sum(same.values())}/{len(same) * len(clips)}", "all", notes
+    yield f"The same in {NARROW}", f"{narrow}/{len(clips)}", "", "Worse than a telephone: the sound itself is lost"

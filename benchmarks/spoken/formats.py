@@ -25,5 +25,6 @@ def write_audio(folder, samples, form):
     frame.sample_rate, frame.pts = SAMPLE_RATE, 0
     with av.open(str(path), "w") as file:
         stream = file.add_stream(codec, rate=rate, layout=layout)
+        stream.codec_context.bit_rate = 96_000  # at its default, the MP3 encoder overflows its buffer
         file.mux([*stream.encode(frame), *stream.encode(None)])
     return path

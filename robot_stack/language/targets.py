@@ -33,7 +33,7 @@ def object_of(cue: Cue, words: Words, vocabulary: Vocabulary) -> Phrase | None:
     while at < len(words) and words[at] in _PARTICLES and not vocabulary.length_at(words, at):
         if words[at] in ("to", "for") and words[at + 1 : at + 2] not in (("me",), ("us",)):
             # "Deliver to Robin the cup" has an object; "get to the table" and "I need to wash the cup" have none.
-            return _displaced(cue, words, at, vocabulary) if is_giving else None
+            return _displaced(cue, words, at, vocabulary) if is_giving and words[cue.start] != "get" else None
         at += 1
         if words[at - 1 : at + 1] == (PAUSE, "if") and PAUSE in words[at:]:
             at = words.index(PAUSE, at)  # "bring me, if you would, a cup"

@@ -11,6 +11,7 @@ from robot_stack.language.words import POSSESSIVE, Words, listed, split_words
 
 MAX_CHARACTERS = 1000
 MAX_NAMES_LISTED = 20
+UNCLEAR = "[unclear: {} or {}]"  # the transcript of a request that could be for either object
 
 
 def understand(text: str, vocabulary: Vocabulary) -> Request:
@@ -19,6 +20,8 @@ def understand(text: str, vocabulary: Vocabulary) -> Request:
     Raises:
         InputError: if the text is empty, or longer than MAX_CHARACTERS.
     """
+    if text.startswith(UNCLEAR.partition("{")[0]):
+        return Request(text, reason="I am not sure which object you said. Say it again.")
     errand = read_errand(command_words(text), vocabulary)
     if not errand.wanted:
         advice = 'That does not ask for an object. Try "find a cup" or "bring me the red can".'

@@ -44,6 +44,8 @@ _SPELLED_OUT = [
         r"\b(left|right) ?-?most\b": r"\1most",
         r"&": " and ",
         # Verbs as they are commonly misheard or mistyped, where nothing else makes sense.
+        r"\b(bring|get|give|hand|fetch|grab|pass) the(?= an? )": r"\1 me",
+        r"^\W*i am like(?= an? .*please)": "i would like",
         r"^\W*(please )?and,? me(?= (an?|the|my|that) )": "hand me",
         r"^\W*(please )?(fined?|fiend|fnd|fidn)(?= (me|an?|the|my) )": "find",
         r"\b(bing|brin|brign|birng|brink|fech|fetc|fitch|vetch)(?= (me|an?|the|my) )": "bring",

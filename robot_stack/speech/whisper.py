@@ -29,6 +29,7 @@ MAX_GAIN = 30.0
 _STYLE = (
     " Hand me the red one. Please fetch the other. Could you grab me a few? Where is the last one?"
     " Would you mind bringing my things? Get me the rest. Don't bring the others. Find a new one."
+    " Go and get some more. I would like a big one, please. Look for the first."
 )
 _VOICE_FILTER = VadOptions(min_silence_duration_ms=1000, speech_pad_ms=500)
 

@@ -94,8 +94,17 @@ def test_a_speech_is_no_command():
         ([("Find a cap.", -1), ("Find a cup.", -1.1)], 0),
         ([("Don't get the cup.", -1), ("Go get the cup.", -1.1)], 0),
         ([("Go get the cup.", -1), ("Don't get the cup.", -1.5)], 1),
+        ([("Pick up the model and bring it.", -1), ("Big cup, the model, and bring it.", -2)], 0),
+        ([("Find a cup.", -1), ("Find a mug.", -1.1), ("Find a cap.", -2)], 0),
         ([("", -1), ("Find a cup.", -1.1)], 0),
     ],
 )
 def test_a_close_rival_wins_only_over_nonsense(readings, taken):
     assert best_reading(readings, VOCABULARY) == readings[taken][0]
+
+
+@pytest.mark.parametrize("rival", ["cap", "can"])
+def test_a_toss_up_between_two_objects_moves_nothing(rival):
+    request = understand(best_reading([("Find a cup.", -1), (f"Find a {rival}.", -1.2)], VOCABULARY), VOCABULARY)
+    assert (request.known, request.refusal) == (None, "not_understood")
+    assert f"cup or {rival}" in request.text
