@@ -57,15 +57,16 @@ class Pinches:
         return self._fitting([*rims, *self._bodies(axis, ring, TILTS_DEG)])
 
     def awkward(self, base_from_object: np.ndarray) -> list[Grasp]:
-        """For a crowded body: pinches from the side and at its ends, where the palm may pass beside a neighbour."""
+        """For a crowded body: pinches from the side, lengthwise and at its ends, where the palm may have room."""
         axis, ring = _axis_and_ring(base_from_object)
         grasps = self._bodies(axis, ring, CROWDED_TILTS_DEG)
         top = self._points[self._points[:, 2] > np.percentile(self._points[:, 2], 99) - BODY_DEPTHS[-1], :2]
         middle, sides, turn_deg = cv2.minAreaRect(top.astype(np.float32))
+        centre, along = np.array([*middle, 0]), heading(np.radians(turn_deg + 90 * np.argmax(sides)))
+        grasps += self._bodies(centre, [along, -along], TILTS_DEG + CROWDED_TILTS_DEG)
         if max(sides) > OBLONG * min(sides) and max(sides) > 3 * END_INSET:
-            along = (max(sides) / 2 - END_INSET) * heading(np.radians(turn_deg + 90 * np.argmax(sides)))
             for end in (along, -along):
-                grasps += self._bodies(end + np.array([*middle, 0]), ring, TILTS_DEG + CROWDED_TILTS_DEG)
+                grasps += self._bodies(centre + (max(sides) / 2 - END_INSET) * end, ring, TILTS_DEG + CROWDED_TILTS_DEG)
         return self._fitting(grasps)
 
     def other_axes(self, base_from_object: np.ndarray) -> Iterator[np.ndarray]:

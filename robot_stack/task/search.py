@@ -19,6 +19,7 @@ from robot_stack.task.watching import Watcher
 
 WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
 PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others
+CONFIRMED = 0.75  # probability, over all views, below which bringing nothing is the better mistake
 SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
 SIDES = {False: 2, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
 OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
@@ -83,7 +84,9 @@ class Search:
             elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED) or self._look_beyond()):
                 if self._out_of_reach:
                     raise FetchFailedError("unreachable", f"The {request.known} is out of my reach.", final=True)
-                raise FetchFailedError("not_found", str(choice.reason), final=True)
+                doubted = any(ACCEPTED <= self.label(other)[0] < CONFIRMED for other in self._ruled_out)
+                doubt = " One thing might be it, but I am not sure enough to bring it." * doubted
+                raise FetchFailedError("not_found", f"{choice.reason}{doubt}", final=True)
 
     def label(self, sighting: Sighting, names: Sequence[str] | None = None) -> tuple[float, str]:
         """The likeliest of the names, by default of those asked for, after its probability."""
@@ -92,7 +95,7 @@ class Search:
     def confirms(self, sighting: Sighting, least: float = ACCEPTED) -> bool:
         """Whether the newest view agrees with the earlier ones. A specific object need only look plausible in it."""
         belief, name = self.label(sighting)
-        return belief >= ACCEPTED and sighting.glimpses[-1].scores[name] >= (
+        return belief >= CONFIRMED and sighting.glimpses[-1].scores[name] >= (
             PLAUSIBLE if self._specific[name] else least
         )
 
