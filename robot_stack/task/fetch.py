@@ -112,7 +112,7 @@ class Errand:
             controller = self._controller(search, sighting, label)
             base_from_object = align(mover, controller, sighting.glimpses[-1], label, self._watcher)
             glimpse = search.look_again(sighting, base_from_object[:3, 3])
-            if not search.confirms(sighting, least=PLAUSIBLE):
+            if not search.confirms(sighting, least=0 if glimpse.segment.cut else PLAUSIBLE):
                 raise FetchFailedError("not_found", f"From close up it is no {label}.")
         plan = plan_pick(mover, base_from_object, glimpse, self._failed_grasps)
         try:

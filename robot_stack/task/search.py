@@ -95,9 +95,8 @@ class Search:
     def confirms(self, sighting: Sighting, least: float = ACCEPTED) -> bool:
         """Whether the newest view agrees with the earlier ones. A specific object need only look plausible in it."""
         belief, name = self.label(sighting)
-        return belief >= CONFIRMED and sighting.glimpses[-1].scores[name] >= (
-            PLAUSIBLE if self._specific[name] else least
-        )
+        least = min(least, PLAUSIBLE) if self._specific[name] else least
+        return belief >= CONFIRMED and sighting.glimpses[-1].scores[name] >= least
 
     def look(self, beyond: bool = False) -> list[Glimpse]:
         """Take a frame from here, and add what it shows to what is known; with `beyond`, outside the search area."""

@@ -80,11 +80,15 @@ class Sighting:
         return self.best.position
 
     def belief(self, name: str, specific: bool) -> float:
-        """A class should show from every side. A specific object needs only one view of what sets it apart."""
+        """A class should show from every side. A specific object needs only one view of what sets it apart.
+
+        A part cut off by the border looks like nothing, so such a view counts only if there is no other.
+        """
         scores = [glimpse.scores[name] for glimpse in self.glimpses]
         if specific and max(scores) > 0.5:
             return max(scores)
-        return float(np.average(scores, weights=[glimpse.weight for glimpse in self.glimpses]))
+        telling = [glimpse for glimpse in self.glimpses if not glimpse.segment.cut] or self.glimpses
+        return float(np.average([each.scores[name] for each in telling], weights=[each.weight for each in telling]))
 
     def candidate(self, label: str) -> Candidate:
         best = self.best
