@@ -1,6 +1,7 @@
 """Independent jobs, on every core of this machine or on a Dask cluster."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -49,6 +50,8 @@ def _on_cores(function: Callable[[Item], Result], items: list[Item], jobs: int) 
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
+    # joblib replaces a worker whose memory has grown, and loses no job by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
     done = 0
     for retries_left in reversed(range(RETRIES + 1)):
         parallel = Parallel(jobs if len(items) > 1 else 1, return_as="generator", max_nbytes=None)
@@ -75,6 +78,7 @@ def _on_cluster(function: Callable[[Item], Result], items: Iterable[Item], sched
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Start one with: dask scheduler") from error
+    warnings.filterwarnings("ignore", "Sending large graph", UserWarning)  # the models, which are sent once
     with client:
         shared = client.submit(partial(_itself, function), pure=False)  # sent once, however much it holds
         running: deque[Any] = deque()

@@ -7,10 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import CDLL
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pybullet_data
 from scipy.spatial.transform import Rotation
+
+STOCK_MODELS = Path(pybullet_data.getDataPath())
 
 
 @contextmanager

@@ -72,7 +72,7 @@ class Tables:
             objects = [self._varied(target, TARGET, rng)] if target else []
             while rivals and len(objects) < self.objects:
                 items = rivals[rng.integers(len(rivals))]
-                objects.append(self._varied(items[rng.integers(len(items))], f"other{len(objects)}", rng))
+                objects.append(self._varied(items[int(rng.integers(len(items)))], f"other{len(objects)}", rng))
             push = self.settings.push.model_copy(update={"id": TARGET}) if self.settings.push and target else None
             scene = self.settings.model_copy(update={"seed": seed, "objects": tuple(objects), "push": push})
             meshes = {item.mesh: self.stock.meshes[item.mesh] for item in objects if item.mesh}

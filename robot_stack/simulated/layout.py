@@ -35,7 +35,7 @@ class NoRoomError(InputError):
 
 def shape_of(item: SceneObject, opening: float, rng: np.random.Generator, meshes: Meshes) -> Shape:
     """A generated object with no seed of its own is drawn until the hand could hold it."""
-    if item.mesh in meshes:
+    if item.mesh is not None and item.mesh in meshes:
         shape = Shape(*meshes[item.mesh]).scaled(item.scale)
     elif item.mesh is not None:
         shape = Shape(*read_mesh(item.mesh, item.scale, item.up))

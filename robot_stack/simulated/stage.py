@@ -4,15 +4,14 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
-import pybullet_data
 
 from robot_stack.errors import InputError
 from robot_stack.files.arms import Arm
 from robot_stack.files.scenes import Scene
 from robot_stack.simulated.layout import Meshes, lay_out
+from simulation.bullet import STOCK_MODELS
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.kinematics import ArmModel
@@ -94,7 +93,7 @@ def _arm_model(arm: Arm) -> ArmModel:
     if arm.simulation is None:
         raise InputError(f'The file of "{arm.name}" has no simulation key. For a real arm, use --robot MODULE:FACTORY.')
     settings = arm.simulation
-    urdf = Path(pybullet_data.getDataPath()) / settings.urdf
+    urdf = STOCK_MODELS / settings.urdf
     if not urdf.is_file():
         raise InputError(f'simulation.urdf: "{settings.urdf}" is neither beside the arm file nor in pybullet_data.')
     if arm.table.z != 0 or arm.tray.z <= 0:

@@ -67,7 +67,7 @@ def _ways(mover: Mover, middle: np.ndarray, end: Stop) -> Iterator[list[Stop]]:
 
 def _highest_beneath(mover: Mover, offsets: np.ndarray, start: Stop, end: Stop) -> float:
     """The height of the tallest thing that an outline, given about its middle, passes on one leg."""
-    places, angles = (np.linspace(*ends, 40) for ends in zip(start, end, strict=True))
+    places, angles = np.linspace(start[0], end[0], 40), np.linspace(start[1], end[1], 40)
     swept = np.outer(np.exp(1j * angles), offsets[:, 0] + 1j * offsets[:, 1])
     points = np.stack([swept.real, swept.imag], axis=-1) + places[:, None, :2]
     return float(mover.heights.highest(points, BESIDE).max())
