@@ -1,5 +1,6 @@
 """`robot-stack teach`: learn objects from photos and meshes."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -48,6 +49,9 @@ def teach(
         Path | None, typer.Option("--report", "--out", metavar="DIR", help="Write a page of what was learned here.")
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes that render; by default one a core.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers render the servo's views.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Teach an object from photos or meshes, or add to one.
@@ -74,7 +78,7 @@ def teach(
         settings = {"method": method, "preset": preset, "features": features}
         course = Course(name or "", materials, specific, kind_of, alias or (), goal_pose, settings, replace)
         courses = courses_in(each, course, scale, mesh_up) if each else [course]
-    taught = _teach_all(library, courses, jobs, output)
+    taught = _teach_all(library, courses, jobs, scheduler, output)
     with output.progress("Looking for confused pairs"):
         confused = confusions(library, [lesson.entry.name for lesson in taught]) if each else None
     _print(library, taught, confused, output)
@@ -90,14 +94,16 @@ def _goal_pose(path: Path) -> "np.ndarray":
     return read_goal(path)
 
 
-def _teach_all(library: "Library", courses: list["Course"], jobs: int | None, output: Output) -> list["Taught"]:
+def _teach_all(
+    library: "Library", courses: list["Course"], jobs: int | None, scheduler: str | None, output: Output
+) -> list["Taught"]:
     from robot_stack.teaching import lessons
 
     taught = []
     with output.progress("Teaching", len(courses) if len(courses) > 1 else None) as advance:
         for course in courses:
             try:
-                taught.append(lessons.teach(library, course, courses, jobs, lambda stage: advance(0, stage)))
+                taught.append(lessons.teach(library, course, courses, jobs, scheduler, partial(advance, 0)))
             except ValueError as error:
                 if len(courses) == 1:
                     raise

@@ -214,6 +214,7 @@ class Library:
         mesh_up: str | None = None,
         replace: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> Taught:
         """Learn an object, or add to one. With a name alone, train it again from what the library kept.
 
@@ -232,6 +233,7 @@ class Library:
             mesh_up: their upward axis, "y" or "z"; see `read_mesh`.
             replace: discard what was taught under this name before.
             jobs: processes that render; by default one a core.
+            scheduler: the address of a Dask scheduler, whose workers render the servo's views.
         """
         from robot_stack.teaching.course import Course
         from robot_stack.teaching.lessons import teach
@@ -240,7 +242,8 @@ class Library:
         materials = read_materials(photos, negatives, meshes, mesh_scale, mesh_up)
         aliases = [aliases] if isinstance(aliases, str) else list(aliases)
         settings = {"method": method, "preset": preset, "features": features}
-        return teach(self, Course(name, materials, specific, kind_of, aliases, goal, settings, replace), jobs=jobs)
+        course = Course(name, materials, specific, kind_of, aliases, goal, settings, replace)
+        return teach(self, course, jobs=jobs, scheduler=scheduler)
 
     def verify(self, name: str) -> None:
         """Raise `DamagedObjectError` unless every file of the object is as it was written."""

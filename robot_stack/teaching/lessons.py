@@ -33,6 +33,7 @@ def teach(
     course: Course,
     classmates: Sequence[Course] = (),
     jobs: int | None = None,
+    scheduler: str | None = None,
     announce: Callable[[str], None] = lambda _: None,
 ) -> Taught:
     """Carry out a course. `classmates` are about to be taught too, and serve as negatives already."""
@@ -52,7 +53,9 @@ def teach(
             announce(f'Learning to recognise "{entry.name}" from photos')
             trainer.learn_photos()
         if _needs_servo(course, entry, edit):
-            trainer.learn_servo(jobs, lambda done: announce(f'Learning to servo to "{entry.name}": {done:.0%}'))
+            trainer.learn_servo(
+                jobs, scheduler, lambda done: announce(f'Learning to servo to "{entry.name}": {done:.0%}')
+            )
         with library.store.naming():
             library.reload()
             library.catalogue.check_free(entry)

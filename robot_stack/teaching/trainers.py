@@ -65,12 +65,14 @@ class Trainer:
         self.notes += lesson.notes
         self.entry = with_parts(entry, self._edit, recogniser=lesson.recogniser, renders=renders_sheet(self._shapes))
 
-    def learn_servo(self, jobs: int | None, progress: Callable[[float], None]) -> None:
+    def learn_servo(self, jobs: int | None, scheduler: str | None, progress: Callable[[float], None]) -> None:
         from robot_stack.teaching.servo import teach_servo
 
         stored = self.entry.parts.get("goal")
         goal = load_model(stored, lambda arrays: arrays["goal"], self._edit.read) if stored else None
-        servo = teach_servo(self._shapes, goal, kind=self._builtin_kind, jobs=jobs, progress=progress)
+        servo = teach_servo(
+            self._shapes, goal, kind=self._builtin_kind, jobs=jobs, scheduler=scheduler, progress=progress
+        )
         self.entry = with_parts(self.entry, self._edit, servo=servo)
 
     @cached_property
