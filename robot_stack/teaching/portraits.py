@@ -32,6 +32,7 @@ class Style:
 
 PHOTO = Style((200, 256), (3.5, 7), (5, 50), 2, 0.75, (0.5, 1.1))  # as a person takes them
 WRIST = Style((64, 150), (3, 9), (35, 78), 10, 0.1, (0.1, 0.6))  # the part of a robot's frame round one object
+CLOSE_UP = Style((384, 384), (3.5, 7), (5, 50), 2, 0, (0.3, 0.5))  # sharp enough for the categoriser to see a print
 
 
 def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -> list[list[ObjectView]]:

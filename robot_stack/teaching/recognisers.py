@@ -19,7 +19,7 @@ from recognition.training import Lesson, train_from_views
 from recognition.views import ObjectView
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
-from robot_stack.teaching.portraits import PHOTO, WRIST, portraits
+from robot_stack.teaching.portraits import CLOSE_UP, PHOTO, WRIST, portraits
 from robot_stack.teaching.references import reference_views
 from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
 from robot_stack.teaching.views import Conditions
@@ -35,6 +35,7 @@ STYLES = (PHOTO, WRIST, WRIST)
 MEMBERS, NEGATIVES, OTHERS = 48, 140, 24  # shapes on tables: of the class, generated, and of other taught objects
 MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
 PORTRAITS = 30  # times that STYLES are gone through
+CLOSE_UPS = 20
 QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
 BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 330, 4, 150  # shapes and portraits of each kind
@@ -68,13 +69,13 @@ def teach_from_shapes(
         shown += [generate(kind, seed) for seed in range(PORTRAITS // 2)]
         built_in = Library.builtin().recogniser(kind).segments
         method = method or (built_in.method if built_in else None)
-    pictures = portraits(shown, STYLES * -(-PORTRAITS // len(shown)))
     estimates: list[Estimate] = []
     notes: list[str] = []
 
     def fit_photos(method: str) -> ClassModel:
         unlike = [generate(each, seed) for seed, each in enumerate(MIX * 5) if each not in (kind, kind_of)]
         negatives = _photos(portraits([*unlike, *spread(others, OTHERS)], STYLES, seed=1), "other")
+        pictures = portraits(shown, STYLES * -(-PORTRAITS // len(shown)))
         return train_class(_photos(pictures, "member"), method=method, specific=specific, others=negatives)
 
     def fit_segments(method: str) -> SegmentModel:
@@ -88,7 +89,7 @@ def teach_from_shapes(
         earlier = built_in.machines if kind and built_in and built_in.method == method else ()
         return SegmentModel(method, (*earlier, machine))
 
-    views = [view for shape in shapes for view in reference_views(shape)] if specific else _close_ups(pictures)
+    views = [view for shape in shapes for view in reference_views(shape)] if specific else _close_ups(shown)
     lesson = train_from_views(
         views, fit_segments, specific=specific, method=method, categoriser=categoriser, fit_photos=fit_photos
     )
@@ -129,24 +130,21 @@ def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
         estimates.append(estimate)
         return SegmentModel(method, (machine,))
 
-    lesson = train_from_views(_close_ups(_generated_portraits(kind)), fit_segments, fit_photos=fit_photos)
+    members = [generate(kind, seed) for seed in range(2 * CLOSE_UPS)]
+    lesson = train_from_views(_close_ups(members), fit_segments, fit_photos=fit_photos)
     return replace(lesson.recogniser, estimate=estimates[0])
-
-
-@cache
-def _generated_portraits(kind: str) -> list[list[ObjectView]]:
-    return portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], STYLES)
 
 
 @cache
 def _generated_photos(kind: str) -> list[Photo]:
     """Kept, with their features, as each kind's photos are the other kinds' negatives."""
-    return _photos(_generated_portraits(kind), kind)
+    return _photos(portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], STYLES), kind)
 
 
-def _close_ups(pictures: Sequence[Sequence[ObjectView]]) -> list[ObjectView]:
-    """The portraits that are large enough for the categoriser to see a texture in."""
-    return [view for views in pictures for view in views[:: len(STYLES)] if view.mask.any()]
+def _close_ups(shapes: Sequence[Shape]) -> list[ObjectView]:
+    """What the categoriser is shown: each shape, and a few shapes several times."""
+    pictures = portraits(shapes, [CLOSE_UP] * -(-CLOSE_UPS // len(shapes)))
+    return [view for views in pictures for view in views if view.mask.any()]
 
 
 def _photos(pictures: Sequence[Sequence[ObjectView]], name: str) -> list[Photo]:
