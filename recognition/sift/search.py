@@ -2,19 +2,19 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
 
 import cv2
 import numpy as np
 
-from recognition.calibration import logistic
-from recognition.detection import ACCEPTED, Detection, box_of, one_per_region
+from recognition.detection import Detection, box_of, one_per_region
 from recognition.sift.geometry import FEWEST, Placement, largest_group, place, project
 from recognition.sift.index import KeypointIndex, Matches
+from recognition.sift.instances import instances
 from recognition.sift.keypoints import detect
 from recognition.sift.model import Reference, SiftModel
-from recognition.sift.verification import Agreement, Scene
+from recognition.sift.sighting import PROMISING, Sighting
+from recognition.sift.verification import Scene
 
 MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
@@ -24,45 +24,7 @@ STRONG = 6.0  # support from which the pixels are always checked
 HOPELESS = 1.5  # and below which they never are
 LOOKS_PER_INSTANCE = 8  # views of one object tried on one region: a face is seen in many, and one has the right outline
 SETTLED = 0.8  # agreement of patterns at which no further view is tried
-PROMISING = 0.1  # score from which a look was not in vain
 SMALLEST_AREA = 20 * 20  # px
-
-
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """A reference laid on the scene, with the evidence for it."""
-
-    name: str
-    reference: Reference
-    placement: Placement
-    agreement: Agreement
-
-    @property
-    def score(self) -> float:
-        """The probability that this is the object."""
-        return probability(self.placement.support, self.agreement)
-
-    @property
-    def likeness(self) -> float:
-        """Ranks look-alikes and views, where the probabilities are all near 1."""
-        pattern, extent, colour, clash, layout = self.agreement
-        return pattern + extent + colour + layout - 3 * clash + 0.3 * np.log(self.placement.support)
-
-    def mask(self, shape: tuple[int, ...]) -> np.ndarray:
-        """Where the object lies in a scene of this shape."""
-        thumbnail = self.reference.mask.astype(np.uint8) * 255
-        return cv2.warpPerspective(thumbnail, self.placement.homography, shape[1::-1]) > 127
-
-
-def probability(support: float, agreement: Agreement) -> float:
-    """Matches and pixels must bear each other out, and the colours must not contradict them.
-
-    Each term is zero at the value that parts true sightings from chance ones.
-    """
-    pattern, extent, colour, clash, layout = agreement
-    evidence = 2 * np.log(support / 6) + 6 * (pattern - 0.35) + 10 * (min(extent, 0.4) - 0.18)
-    evidence += 5 * np.clip(layout - 0.2, 0, 0.4)
-    return float(logistic([evidence, 20 * (colour - 0.25), 30 * (0.22 - clash)]).prod())
 
 
 class SiftSearch:
@@ -83,9 +45,8 @@ class SiftSearch:
         small = cv2.resize(
             rgb, [max(round(side * scale), 1) for side in rgb.shape[1::-1]], interpolation=cv2.INTER_AREA
         )
-        sightings = [s for s in self.sightings(small, names) if s.score >= ACCEPTED and (rivals or s.name in names)]
-        sightings.sort(key=lambda sighting: sighting.likeness, reverse=True)
-        kept = one_per_region(_detections(sightings, small.shape))
+        sightings = (s for s in self.sightings(small, names) if rivals or s.name in names)
+        kept = one_per_region(instances(sightings, small.shape))
         asked = (_enlarged(found, rgb.shape[:2]) for found in kept if found.label in names)
         return sorted(asked, key=lambda found: -found.score)
 
@@ -146,12 +107,6 @@ def _outline(reference: Reference, placement: Placement) -> np.ndarray:
     """(n, 2) convex outline of the reference's object in the scene."""
     contours, _ = cv2.findContours(reference.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return project(placement.homography, cv2.convexHull(np.concatenate(contours))[:, 0]).astype(np.float32)
-
-
-def _detections(sightings: Iterable[Sighting], shape: tuple[int, ...]) -> Iterator[Detection]:
-    for sighting in sightings:
-        if (mask := sighting.mask(shape)).any():
-            yield Detection(sighting.name, sighting.score, box_of(mask), mask, "sift")
 
 
 def _enlarged(found: Detection, shape: tuple[int, ...]) -> Detection:
