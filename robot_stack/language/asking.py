@@ -121,7 +121,7 @@ WHERE = _phrases(
     r"(?! (?:is|are) (?:\w+ ){1,3}(?:grown|made|sold|from) )"
     r"(?: on earth| the (?:heck|hell)| exactly| (?:in|on) the (?:\w+ ){1,2}?(?:is|are)(?= )| in the world)?"
     r"(?: do you (?:think|suppose|reckon))?"
-    r"(?: (?:is|are|did|has|have|could|might|would|do|does))?",
+    r"(?: (?:is|are|did|has|have|could|might|would))?",
 )
 PHRASES = [
     WHERE,

@@ -3,16 +3,22 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from robot_stack.errors import InputError
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech.audio import SAMPLE_RATE, Samples, read_audio
 from robot_stack.speech.microphone import record
 from robot_stack.speech.models import model_folder
-from robot_stack.speech.readings import best_reading
+from robot_stack.speech.readings import best_reading, is_doubtful, pooled
 from robot_stack.speech.whisper import FULL_WINDOW_S, Whisper, speech_in
 
 if TYPE_CHECKING:
     from speech_recognition import AudioSource
+
+# A short clip that makes no sense is heard again, slower and lower: Whisper's slips then seldom repeat.
+SECOND_HEARING_S = 5
+SECOND_PACE = 0.9
 
 
 class Listener:
@@ -40,7 +46,11 @@ class Listener:
             return ""
         if len(speech) > FULL_WINDOW_S * SAMPLE_RATE:
             raise InputError(f"The clip holds more than {FULL_WINDOW_S} s of speech. Cut it down to the command.")
-        readings = self.load().readings(speech, [*vocabulary.names, *vocabulary.aliases])
+        whisper, names = self.load(), [*vocabulary.names, *vocabulary.aliases]
+        readings = whisper.readings(speech, names)
+        if len(speech) <= SECOND_HEARING_S * SAMPLE_RATE and is_doubtful(readings, vocabulary):
+            slowed = np.interp(np.arange(0, len(speech), SECOND_PACE), np.arange(len(speech)), speech)
+            return best_reading(pooled(readings, whisper.readings(slowed.astype(np.float32), names)), vocabulary)
         return best_reading(readings, vocabulary)
 
     def hear_file(self, path: str | Path, vocabulary: Vocabulary) -> str:

@@ -13,7 +13,7 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.readings import best_reading
+from robot_stack.speech.readings import best_reading, is_doubtful, pooled
 
 VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
 TONE = 0.3 * np.sin(2 * np.pi * 440 * np.arange(SAMPLE_RATE) / SAMPLE_RATE)
@@ -96,6 +96,8 @@ def test_a_speech_is_no_command():
         ([("Go get the cup.", -1), ("Don't get the cup.", -1.5)], 1),
         ([("Pick up the model and bring it.", -1), ("Big cup, the model, and bring it.", -2)], 0),
         ([("Find a cup.", -1), ("Find a mug.", -1.1), ("Find a cap.", -2)], 0),
+        ([("Find a bomb.", -1), ("Find a ball.", -1.2), ("Find a bowl.", -2)], 0),
+        ([("That is a nice cup.", -1), ("Where is a nice cup?", -1.2)], 0),
         ([("", -1), ("Find a cup.", -1.1)], 0),
     ],
 )
@@ -108,3 +110,16 @@ def test_a_toss_up_between_two_objects_moves_nothing(rival):
     request = understand(best_reading([("Find a cup.", -1), (f"Find a {rival}.", -1.2)], VOCABULARY), VOCABULARY)
     assert (request.known, request.refusal) == (None, "not_understood")
     assert f"cup or {rival}" in request.text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_heard_again"),
+    [("Find the model.", True), ("Find a cup.", False), ("Find a cap.", False), ("Don't get the cup.", False)],
+)
+def test_only_nonsense_is_heard_again(text, is_heard_again):
+    assert is_doubtful([(text, -1)], VOCABULARY) == is_heard_again
+
+
+def test_two_hearings_count_alike():
+    first, second = [("a", np.log(0.5)), ("b", np.log(0.4))], [("b", np.log(0.8))]
+    assert pooled(first, second) == [("b", pytest.approx(np.log(0.6))), ("a", pytest.approx(np.log(0.25)))]
