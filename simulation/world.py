@@ -52,13 +52,16 @@ class World:
         client.setGravity(0, 0, -9.81)
         client.setPhysicsEngineParameter(fixedTimeStep=STEP, enableFileCaching=0, deterministicOverlappingPairs=1)
         if gui:
-            client.configureDebugVisualizer(client.COV_ENABLE_GUI, 0)
+            for feature in (client.COV_ENABLE_RENDERING, client.COV_ENABLE_GUI):
+                client.configureDebugVisualizer(feature, 0)
             client.resetDebugVisualizerCamera(1.3, 70, -30, (0.35, 0.1, 0.15))
         self._add_table(table)
         self.arm = MotorisedArm(client, arm, joint_offsets, self._visible)
         self._bodies = [self._add(body) for body in bodies]
         self._studio = Studio(table)
         self._studio.show([body.shape for body in bodies])
+        if gui:
+            client.configureDebugVisualizer(client.COV_ENABLE_RENDERING, 1)
 
     def step(self, steps: int) -> None:
         for _ in range(steps):

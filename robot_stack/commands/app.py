@@ -10,7 +10,7 @@ from robot_stack.commands.evaluate import evaluate
 from robot_stack.commands.fetch import demo, fetch
 from robot_stack.commands.find import find
 from robot_stack.commands.objects import objects
-from robot_stack.commands.output import Output
+from robot_stack.commands.output import Output, reserve_standard_output
 from robot_stack.commands.replay import replay
 from robot_stack.commands.servo import servo
 from robot_stack.commands.teach import teach
@@ -43,6 +43,7 @@ class _Warnings(logging.Handler):
 
 def main() -> None:
     """Run the command line; bad input ends with a message and status 2."""
+    reserve_standard_output()
     logging.getLogger("robot_stack").addHandler(_Warnings())
     try:
         app(prog_name="robot-stack")

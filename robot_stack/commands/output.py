@@ -1,6 +1,7 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object 
 def printable(text: str) -> str:
     """Users' text with terminal control characters spelled out."""
     return "".join(c if c.isprintable() or c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def reserve_standard_output() -> None:
+    """From now on, what C libraries and child processes print goes to standard error."""
+    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors="backslashreplace")
+    os.dup2(2, 1)
 
 
 class Output:
