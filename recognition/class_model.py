@@ -41,7 +41,10 @@ class Judge:
 
     def __call__(self, crops: Sequence[Crop]) -> NDArray:
         """(n,) probability that each crop shows the object."""
-        return self.machine.probability(feature_rows(crops, self.features))
+        return self.machine.calibrate(self.margins(crops))
+
+    def margins(self, crops: Sequence[Crop]) -> NDArray:
+        return self.machine.margin(feature_rows(crops, self.features))
 
     def to_arrays(self) -> dict[str, NDArray]:
         own = {"features": np.array(self.features), "estimate": np.array(astuple(self.estimate))}
@@ -88,7 +91,10 @@ class ClassModel:
     def score_boxes(self, picture: NDArray | Scene, boxes: ArrayLike) -> NDArray:
         """(n,) probability that the object fills each (x, y, width, height) box. Classes may share one Scene."""
         scene = picture if isinstance(picture, Scene) else Scene(picture)
-        return self.window([scene.crop(box) for box in np.reshape(boxes, (-1, 4))])
+        margins = self.window.margins([scene.crop(box) for box in np.reshape(boxes, (-1, 4))])
+        if isinstance(self.proposer, Heat):
+            margins += self.proposer.support(scene, boxes)
+        return self.window.machine.calibrate(margins)
 
     def to_arrays(self) -> dict[str, NDArray]:
         parts = {

@@ -76,11 +76,11 @@ class Crop:
         return tokens_at(self.rgb, LEARNED_PATCHES)
 
     @cached_property
-    def fine_patches(self) -> NDArray:
-        """Learned patch features on a grid fine enough to outline an object that does not fill the crop."""
+    def fine_tokens(self) -> "Tokens":
+        """Learned features on a grid fine enough to outline an object that does not fill the crop."""
         from recognition.learned.backbone import tokens_at
 
-        return tokens_at(self.rgb, FINE_PATCHES).patches
+        return tokens_at(self.rgb, FINE_PATCHES)
 
 
 def feature_rows(crops: Sequence[Crop], names: Sequence[str]) -> NDArray:

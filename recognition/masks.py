@@ -14,6 +14,7 @@ ITERATIONS = 2
 CLEAR_EDGE = 30  # grey levels
 CRISP = 0.75  # crispness from which a mask is trusted
 CORE = 0.75  # of the first guess's greatest depth, from which a pixel is surely the object
+SURE = 0.85  # and the same for a given belief
 SMALLEST = 0.12  # of the first guess; a cut that keeps less has lost the object to look-alike surroundings
 
 
@@ -28,12 +29,14 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
     """
     window = grown(box, SURROUND, rgb.shape)
     small = np.ascontiguousarray(shrunk(cut(rgb, window), CUT_SIDE))
+    from_box = belief is None
     if belief is None:
         belief = _belief_from_box(box, window, small.shape)
     belief = cv2.resize(belief.astype(np.float32), small.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     guess = belief >= min(0.5, belief.max())
     depth = cv2.distanceTransform(np.pad(guess, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    sure = [(belief >= 0.75) & (depth >= CORE * depth.max()), guess, belief >= 0.2]
+    core = (belief >= 0.75) & (depth >= CORE * depth.max()) if from_box else belief >= SURE
+    sure = [core, guess, belief >= 0.2]
     labels = np.select(sure, [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD)
     inside = _grab_cut(small, labels.astype(np.uint8))
     if inside.sum() < SMALLEST * guess.sum():

@@ -1,6 +1,7 @@
 """Training a class's search: practise on scenes whose answer is known, and learn from what it gets wrong."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,9 @@ JITTER = 0.05  # of a box's size; candidates are never exact
 HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold must pass
 # Without real negatives, rooms hold edges more like the object's than any that practice offered.
 UNPRACTISED = 0.35
+GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the background is like
+HEAT_TRUST = 4.0  # for a class; heat cannot tell a specific object from the rest of its class
+ROOM_SLOPE = 2.0  # log-odds per unit of margin in real rooms; practice scenes are too easy to fit it on
 
 
 class Effort(NamedTuple):
@@ -47,26 +51,43 @@ def train_search(
     collages = _collages(photos, negatives, effort.collages, rng)
     practices = collages + _real_scenes(photos, negatives, effort, rng)
     examples = _positives(photos, collages, recipe, rng)
+    given = [(photo, photo.region if photo.is_marked else photo.whole) for photo in negatives.given]
+    given += [(photo, photo.region) for photo in negatives.other_objects]
     proposer: Templates | Heat
     if recipe.method == "learned":
-        proposer = Heat.fit(photos, practices, negatives.clutter() + negatives.solids(unlike=examples.crops))
+        unlike = negatives.clutter() + negatives.solids(unlike=examples.crops)
+        unlike += [crop for _, crop in spread(given, GIVEN_TO_HEAT)]
+        proposer = Heat.fit(photos, practices, unlike, 0 if recipe.specific else HEAT_TRUST)
     else:
         proposer = Templates.fit(examples.crops, practices, rng)
 
     for practice in practices:
         _add_candidates(examples, practice, proposer, photos)
-    for photo in negatives.given:
-        examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
-    for photo in negatives.other_objects:
-        examples.add(photo.region, False, group_of(photo))
+    for photo, crop in given:
+        examples.add(crop, False, group_of(photo))
     add_supplied(examples, photos, negatives, recipe, rng, counted=True)
 
     judge, held_out = fit_judge(examples, recipe, max_bytes)
+    if isinstance(proposer, Heat) and proposer.trust:
+        return proposer, _beside_heat(judge, examples, held_out, practices, proposer)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
     threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
     if recipe.family == "classical" and not negatives.are_enough:
         threshold = max(threshold, UNPRACTISED)
     return proposer, with_threshold(judge, examples, held_out, min(threshold, STRICTEST))
+
+
+def _beside_heat(
+    judge: Judge, examples: Examples, held_out: np.ndarray, practices: Sequence[Practice], heat: Heat
+) -> Judge:
+    """The judge for margins that have the heat's support added, as those of the practice scenes' crops do."""
+    supports = {
+        id(crop): support
+        for scene in (practice.scene for practice in practices)
+        for crop, support in zip(scene.crops.values(), heat.support(scene, list(scene.crops)), strict=True)
+    }
+    sums = held_out + [supports.get(id(crop), 0) for crop in examples.crops]
+    return with_threshold(replace(judge, machine=replace(judge.machine, slope=ROOM_SLOPE)), examples, sums, 0.0)
 
 
 def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:

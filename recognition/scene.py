@@ -1,6 +1,7 @@
 """A picture being searched, with the work on it that every class shares."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +12,9 @@ from recognition.crops import Crop
 from recognition.detection import Box
 from recognition.intensity import resized, shrunk
 from recognition.regions import check_picture
+
+if TYPE_CHECKING:
+    from recognition.learned.backbone import Tokens
 
 CHANNEL_SIDE = 480  # px along the longer side, at the finest octave
 CELL_PIXELS = 4  # a cell is pooled from the coarsest octave that gives it this many pixels a side
@@ -23,16 +27,16 @@ class Scene:
     def __init__(self, rgb: NDArray) -> None:
         check_picture(rgb)
         self.rgb = rgb
+        self.crops: dict[Box, Crop] = {}  # those that have been asked for
         self._octaves: dict[int, NDArray] = {}
         self._grids: dict[tuple[int, int], NDArray] = {}
-        self._crops: dict[Box, Crop] = {}
 
     def crop(self, box: ArrayLike) -> Crop:
         """The crop for an object that fills the box."""
         key = grown(box, 0, self.rgb.shape)
-        if key not in self._crops:
-            self._crops[key] = Crop.around(self.rgb, key)
-        return self._crops[key]
+        if key not in self.crops:
+            self.crops[key] = Crop.around(self.rgb, key)
+        return self.crops[key]
 
     def grid(self, rows: int, columns: int) -> NDArray:
         """(channels, rows, columns) cheap features of the picture cut into that many cells."""
@@ -45,11 +49,11 @@ class Scene:
         return self._grids[rows, columns]
 
     @cached_property
-    def patches(self) -> NDArray:
-        """(rows, columns, 384) learned features, from one pass over the picture."""
+    def tokens(self) -> "Tokens":
+        """Learned features, from one pass over the picture."""
         from recognition.learned.backbone import tokens_at
 
-        return tokens_at(self.rgb, LEARNED_PATCHES).patches
+        return tokens_at(self.rgb, LEARNED_PATCHES)
 
     @cached_property
     def _finest(self) -> NDArray:

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-INSTALL = "pip install 'robot-stack[learned]'"
+INSTALL = 'pip install ".[learned]" (in the checkout)'
 
 
 class MissingExtra(ValueError):

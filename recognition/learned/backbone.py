@@ -16,7 +16,7 @@ from recognition.intensity import resized
 
 REPOSITORY = "facebook/dinov2-small"
 WEIGHTS_VARIABLE = "ROBOT_STACK_DINOV2"  # a model.safetensors of that repository, for machines without a network
-GRAPH_FILE = "dinov2-small-int8-1.onnx"  # the number changes whenever graph.py builds another graph
+GRAPH_FILE = "dinov2-small-int8-2.onnx"  # the number changes whenever graph.py builds another graph
 PATCH = 14  # px
 LONGEST = 4  # times its other side; a longer picture is squeezed
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255  # ImageNet's, as the network was trained
@@ -24,10 +24,17 @@ DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 
 class Tokens(NamedTuple):
-    """Unit-length features of a picture: (384,) for the whole, and (rows, columns, 384) for its patches."""
+    """What the network makes of a picture.
+
+    Attributes:
+        whole: (384,) unit-length features of all of it.
+        patches: (rows, columns, 384) those of each patch.
+        bonds: (n, n) the attention that two patches both pay each other, which is high within one object.
+    """
 
     whole: NDArray
     patches: NDArray
+    bonds: NDArray
 
 
 def tokens(rgb: NDArray, size: tuple[int, int]) -> Tokens:
@@ -35,9 +42,10 @@ def tokens(rgb: NDArray, size: tuple[int, int]) -> Tokens:
     if min(size) < PATCH or size[0] % PATCH or size[1] % PATCH:
         raise ValueError(f"Width and height must be multiples of {PATCH} px, not {size}.")
     pixels = ((resized(rgb, size) - MEAN) / DEVIATION).transpose(2, 0, 1)[None]
-    rows = _session().run(None, {"pixels": np.ascontiguousarray(pixels)})[0][0]
+    (rows,), attention = _session().run(None, {"pixels": np.ascontiguousarray(pixels)})
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    return Tokens(rows[0], rows[1:].reshape(size[1] // PATCH, size[0] // PATCH, -1))
+    patches = rows[1:].reshape(size[1] // PATCH, size[0] // PATCH, -1)
+    return Tokens(rows[0], patches, np.minimum(attention, attention.T)[1:, 1:])
 
 
 def tokens_at(rgb: NDArray, patches: int) -> Tokens:

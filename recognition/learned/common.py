@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from recognition.boxes import frame
 from recognition.detection import box_of
 from recognition.discriminant import discriminants
-from recognition.learned.heat import Heat, blob_box, coverage, hot_blob, mask_from_heat
+from recognition.learned.heat import Heat, coverage, hot_blob, hottest_thing, mask_of
 from recognition.regions import Photo, locate
 
 SHRINKAGE = 5.0  # strong, so that the few photos cannot be learned by heart
@@ -22,7 +21,7 @@ def common_regions(photos: Sequence[Photo]) -> list[Photo]:
     """The photos, each with its object marked. Colour gives the first guess; given marks are kept."""
     if all(photo.is_marked for photo in photos):
         return list(photos)
-    grids = [photo.whole.fine_patches for photo in photos]
+    grids = [photo.whole.fine_tokens.patches for photo in photos]
     covers = [coverage(photo.outline, grid) for photo, grid in zip(photos, grids, strict=True)]
     background = np.concatenate(
         [grid[_border(cover) & (cover < 0.1)] for grid, cover in zip(grids, covers, strict=True)]
@@ -48,10 +47,9 @@ def _stretched(heat: NDArray) -> NDArray:
 
 
 def _marked(photo: Photo, heat: NDArray) -> Photo:
-    everything = frame(photo.rgb)
     blob, by_colour = hot_blob(heat, int(heat.argmax()), LEVEL), coverage(photo.outline, heat) > 0.5
     shared = (blob & by_colour).sum()
     if shared >= HELD * blob.sum() and shared >= FILLED * by_colour.sum() and not by_colour.all():
         return locate(photo)  # colour agrees, and keeps thin parts such as a handle
-    mask = mask_from_heat(photo.rgb, blob_box(blob, everything), heat, everything)
+    mask = mask_of(photo.rgb, hottest_thing(photo.whole.fine_tokens, heat))
     return photo.marked(box_of(mask), mask)

@@ -11,6 +11,7 @@ HEADS = 6
 LAYERS = 12
 PATCH = 14  # px
 TRAINED_GRID = 37  # patches a side in the table of position embeddings
+GROUPING_LAYER = 9  # from 0; its attention keeps to one object, where later layers join all of one kind
 RUNTIME = "com.microsoft"  # the domain of onnxruntime's fused operators
 WEIGHT_LEVELS = 63  # seven bits: with eight, the 16-bit sums of processors without VNNI overflow
 
@@ -18,19 +19,25 @@ WEIGHT_LEVELS = 63  # seven bits: with eight, the 16-bit sums of processors with
 def build_graph(weights: Mapping[str, NDArray]) -> bytes:
     """The network, with 8-bit matrix products.
 
-    It takes `pixels` (1, 3, h, w) and gives `tokens` (1, 1 + patches, 384): the class token, then rows of patches.
+    It takes `pixels` (1, 3, h, w) and gives `tokens` (1, 1 + patches, 384): the class token, then rows of patches. It
+    also gives `attention` (1 + patches, 1 + patches), the mean over the heads of GROUPING_LAYER.
     """
     graph = _Graph(weights)
     x = graph.embedding("pixels")
     for layer in range(LAYERS):
-        x = graph.op("Add", x, graph.attention(x, f"encoder.layer.{layer}"))
-        x = graph.op("Add", x, graph.perceptron(x, f"encoder.layer.{layer}"))
+        block = f"encoder.layer.{layer}"
+        queries, keys, values = graph.projections(x, block)
+        if layer == GROUPING_LAYER:
+            graph.nodes.append(helper.make_node("Identity", [graph.mean_attention(queries, keys)], ["attention"]))
+        x = graph.op("Add", x, graph.attention(queries, keys, values, block))
+        x = graph.op("Add", x, graph.perceptron(x, block))
     graph.nodes.append(helper.make_node("Identity", [graph.norm(x, "layernorm")], ["tokens"]))
 
     pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, [1, 3, None, None])
     tokens = helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, None, WIDTH])
+    attention = helper.make_tensor_value_info("attention", TensorProto.FLOAT, [None, None])
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "dinov2-small", [pixels], [tokens], graph.constants),
+        helper.make_graph(graph.nodes, "dinov2-small", [pixels], [tokens, attention], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
         ir_version=9,
     )
@@ -78,12 +85,18 @@ class _Graph:
         (weight, bias), scale = self.layer(name), self.weights[f"{scale_name}.lambda1"]
         return self.dense(x, weight * scale[:, None], bias * scale)
 
-    def attention(self, x: str, block: str) -> str:
+    def projections(self, x: str, block: str) -> list[str]:
         x = self.norm(x, f"{block}.norm1")
-        parts = [
-            self.dense(x, *self.layer(f"{block}.attention.attention.{part}")) for part in ("query", "key", "value")
-        ]
-        x = self.op("MultiHeadAttention", *parts, num_heads=HEADS, domain=RUNTIME)
+        return [self.dense(x, *self.layer(f"{block}.attention.attention.{part}")) for part in ("query", "key", "value")]
+
+    def mean_attention(self, queries: str, keys: str) -> str:
+        by_head, scale = np.array([-1, HEADS, WIDTH // HEADS]), np.array((WIDTH // HEADS) ** -0.5, np.float32)
+        queries = self.op("Transpose", self.op("Reshape", self.op("Mul", queries, scale), by_head), perm=[1, 0, 2])
+        keys = self.op("Transpose", self.op("Reshape", keys, by_head), perm=[1, 2, 0])
+        return self.op("ReduceMean", self.op("Softmax", self.op("MatMul", queries, keys)), axes=[0], keepdims=0)
+
+    def attention(self, queries: str, keys: str, values: str, block: str) -> str:
+        x = self.op("MultiHeadAttention", queries, keys, values, num_heads=HEADS, domain=RUNTIME)
         return self.scaled_dense(x, f"{block}.attention.output.dense", f"{block}.layer_scale1")
 
     def perceptron(self, x: str, block: str) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from recognition.boxes import cut, frame, grown
+from recognition.boxes import areas, cut, frame, grown, intersections, overlaps
 from recognition.collage import Practice
 from recognition.crops import MARGIN, Crop
 from recognition.detection import Box, box_of
@@ -17,78 +17,107 @@ from recognition.masks import SURROUND, mask_in_box
 from recognition.regions import Photo
 from recognition.scene import Scene
 
-SHRINKAGE = 1.0
-BLOBS = 4
-FAINTEST = 0.35  # heat; a lower peak is not worth a closer look
-OVERSHADOWED = 0.5  # nor is one with less than this share of the scene's best
-SEED_LEVEL = 0.6  # of a peak's heat: the patches that are surely of its object
-LEVEL = 0.53  # and where the object ends
-CORE_LEVEL = 0.7
-WAIST = 0.5  # of a blob's greatest thickness; where it is thinner, two objects are touching
-LOBE = 0.4  # of a blob's largest lobe; a smaller one is a part, such as a handle
-SMALL = 25  # patches; a blob's box with fewer is too coarse to trust
+if TYPE_CHECKING:
+    from recognition.learned.backbone import Tokens
+
+SHRINKAGE = 2.0
+IN_SCENES = 0.75  # weight of the object's patches in practice scenes, against those of its close-ups
 FINER = 4  # heat is interpolated to this many points a patch
-LOOK_AROUND = 0.15  # of a candidate's size on each side, beyond a crop's own margin
+SMOOTHING = 0.6 * FINER  # single patches are noisy
+PEAKS = 8  # the most objects of one class that a picture yields
+FAINTEST = 0.3  # heat; a lower peak is not worth a closer look
+OVERSHADOWED = 0.7  # nor is one with less than this share of the scene's best
+REPEATS = 0.7  # share of the smaller box that a second peak of one object has in common with the first
+ROUNDS = 4  # of growing an object from its peak; many more would let it spread to its neighbours
+HEAT_SHARE = 0.3  # the exponent of heat in a patch's claim to belong; its bond with the object has the rest
+LEVEL = 0.47  # the claim at which the object ends
+SAME_THING = 0.5  # IoU
+EVEN_HEAT = 0.75  # the upper quartile of a box's heat that speaks neither for nor against the class
 
 
 @dataclass(frozen=True, eq=False)
 class Heat:
-    """A linear score of patch features: about 0 on the background and 1 on the object."""
+    """A linear score of patch features: about 0 on the background and 1 on the object.
+
+    Attributes:
+        weights: (384,).
+        bias: a scalar.
+        trust: how many units of an SVM's margin one unit of a box's heat is worth.
+    """
 
     weights: NDArray
     bias: NDArray
+    trust: float = 0.0
 
     @classmethod
-    def fit(cls, photos: Sequence[Photo], practices: Sequence[Practice], negatives: Sequence[Crop]) -> Self:
+    def fit(
+        cls, photos: Sequence[Photo], practices: Sequence[Practice], negatives: Sequence[Crop], trust: float
+    ) -> Self:
         """From the object's close-ups, its small copies in the practice scenes, and crops without it."""
-        views = [(practice.scene.patches, practice.mask) for practice in practices]
-        views += [(p.region.tokens.patches, cut(p.outline, grown(p.bounds, MARGIN, p.rgb.shape))) for p in photos]
-        inside, outside = [], [crop.tokens.patches.reshape(-1, crop.tokens.whole.size) for crop in negatives]
-        for patches, mask in views:
-            cover = coverage(mask, patches)
-            inside.append(patches[cover >= max(0.6 * cover.max(), 1e-6)])
-            outside.append(patches[cover == 0])
-        weights, biases = discriminants(np.concatenate(inside).mean(axis=0)[None], np.concatenate(outside), SHRINKAGE)
-        return cls(weights[0], biases[0])
+        in_scenes, around = _parted([(practice.scene.tokens.patches, practice.mask) for practice in practices])
+        close_up, beside = _parted(
+            [(p.region.tokens.patches, cut(p.outline, grown(p.bounds, MARGIN, p.rgb.shape))) for p in photos]
+        )
+        typical = IN_SCENES * in_scenes.mean(axis=0) + (1 - IN_SCENES) * close_up.mean(axis=0)
+        outside = [around, beside, *(crop.tokens.patches.reshape(-1, len(typical)) for crop in negatives)]
+        weights, biases = discriminants(typical[None], np.concatenate(outside), SHRINKAGE)
+        return cls(weights[0], biases[0], trust)
 
     def propose(self, scene: Scene) -> NDArray:
-        """(n, 4) boxes that may hold the object: the hottest blobs, the small ones boxed afresh from a closer look."""
-        heat, everything = self.of(scene.patches), frame(scene.rgb)
-        peaks = cv2.GaussianBlur(heat, (0, 0), FINER / 2)
+        """(n, 4) boxes that may hold the object: those of the things that the hottest patches belong to."""
+        heat = self.of(scene.tokens.patches)
+        peaks = _smoothed(heat)
         faintest = max(FAINTEST, OVERSHADOWED * min(float(peaks.max()), 1))
         boxes: list[Box] = []
-        taken = np.zeros(heat.shape, bool)
-        for _ in range(BLOBS):
-            peak = int(np.where(taken, 0, peaks).argmax())
-            if taken.flat[peak] or peaks.flat[peak] < faintest:
+        for _ in range(PEAKS):
+            if peaks.max() < faintest:
                 break
-            blob = hot_blob(np.where(taken, 0, _likeness(scene.patches, heat, peak)), peak, LEVEL)
-            lobes = _lobes(blob) or [blob]
-            for lobe in lobes:
-                box = blob_box(lobe, everything)
-                boxes.append(self._closer_look(scene, box) if np.prod(box_of(lobe)[2:]) < SMALL * FINER**2 else box)
-            if len(lobes) == 1:  # a huddle of objects may part only where it is hottest
-                cores = _lobes(blob & (heat >= CORE_LEVEL * heat.flat[peak]))
-                boxes += [blob_box(core, everything) for core in cores]
-            taken |= cv2.dilate(_hull(blob), np.ones((2 * FINER + 1, 2 * FINER + 1))) > 0
+            thing = hottest_thing(scene.tokens, heat, peaks > 0)
+            box = blob_box(thing, frame(scene.rgb))
+            if not (intersections(box, boxes)[0] > REPEATS * np.minimum(areas(box), areas(boxes))).any():
+                boxes.append(box)
+            peaks[cv2.dilate(_hull(thing), np.ones((2 * FINER + 1, 2 * FINER + 1))) > 0] = 0
         return np.array(boxes, float).reshape(-1, 4)
+
+    def support(self, scene: Scene, boxes: ArrayLike) -> NDArray:
+        """(n,) what to add to the margin of each box's crop.
+
+        A crop alone makes little of an object that is cut off or seen from a new side, and takes a bottle's belly
+        for a mug. Patches of the whole scene know what they are part of.
+        """
+        heat = _smoothed(self.of(scene.tokens.patches))
+        within = [cut(heat, _on_grid(box, scene, heat)) for box in np.reshape(boxes, (-1, 4))]
+        return self.trust * (np.array([np.quantile(each, 0.75) for each in within]) - EVEN_HEAT)
 
     def outline(self, scene: Scene, box: Box) -> NDArray:
         """The mask of the object in the box: its patches, with colour to settle the edge."""
-        return mask_from_heat(
-            scene.rgb, box, self.of(scene.crop(box).tokens.patches), grown(box, MARGIN, scene.rgb.shape)
-        )
+        heat = self.of(scene.tokens.patches)
+        within = np.zeros(heat.shape, bool)
+        cut(within, _on_grid(box, scene, heat))[:] = True
+        thing = hottest_thing(scene.tokens, heat, within)
+        if overlaps(blob_box(thing, frame(scene.rgb)), box)[0, 0] < SAME_THING:  # a neighbour's peak lay in the box
+            return mask_in_box(scene.rgb, box)
+        return mask_of(scene.rgb, thing)
 
     def of(self, patches: NDArray) -> NDArray:
         """The patches' heat, on a grid FINER times as fine."""
         return _finer(patches @ self.weights + self.bias)
 
-    def _closer_look(self, scene: Scene, box: Box) -> Box:
-        around = grown(box, LOOK_AROUND, scene.rgb.shape)
-        heat = self.of(scene.crop(around).tokens.patches)
-        y, x = np.ogrid[-1 : 1 : heat.shape[0] * 1j, -1 : 1 : heat.shape[1] * 1j]
-        peak = int((heat * np.exp(-0.5 * (x * x + y * y))).argmax())  # a neighbour at the edge must not take over
-        return blob_box(hot_blob(heat, peak, LEVEL), grown(around, MARGIN, scene.rgb.shape))
+
+def hottest_thing(tokens: "Tokens", heat: NDArray, within: NDArray | bool = True) -> NDArray:
+    """The one object that has the hottest point `within`. Heat alone would join it to any other that it touches."""
+    peaks = np.where(within, _smoothed(heat), -np.inf)
+    peak = int(peaks.argmax())
+    warmth = np.clip(heat / max(peaks.flat[peak], 0.1), 0, 1) ** HEAT_SHARE
+    thing = _smoothed(np.float32(np.arange(heat.size) == peak).reshape(heat.shape))
+    for _ in range(ROUNDS):
+        members = coverage(thing, tokens.patches).ravel()
+        bonds = members @ tokens.bonds
+        bonds /= np.average(bonds, weights=members)
+        claim = np.minimum(_finer(bonds.reshape(tokens.patches.shape[:2])), 1) ** (1 - HEAT_SHARE) * warmth
+        claim.flat[peak] = 1
+        thing = hot_blob(claim, peak, LEVEL)
+    return thing
 
 
 def coverage(mask: NDArray, patches: NDArray) -> NDArray:
@@ -103,37 +132,6 @@ def hot_blob(heat: NDArray, peak: int, level: float) -> NDArray:
     return labels == labels.flat[peak]
 
 
-def _finer(grid: NDArray) -> NDArray:
-    return cv2.resize(grid, None, fx=FINER, fy=FINER, interpolation=cv2.INTER_LINEAR)
-
-
-def _likeness(patches: NDArray, heat: NDArray, peak: int) -> NDArray:
-    """Half the class's heat, half likeness to the instance at the peak, which takes in its less typical parts."""
-    seed = coverage(hot_blob(heat, peak, SEED_LEVEL), patches)
-    centred = patches - np.average(patches, (0, 1), (seed == 0) + np.float32(1e-6))
-    instance = np.average(centred, (0, 1), seed)
-    own = _finer(centred @ instance / (instance @ instance + np.float32(1e-9)))
-    return np.minimum((heat / max(heat.flat[peak], FAINTEST) + own) / 2, 1)
-
-
-def _hull(blob: NDArray) -> NDArray:
-    canvas = blob.astype(np.uint8)
-    return cv2.fillConvexPoly(canvas, cv2.convexHull(cv2.findNonZero(canvas)), 1)
-
-
-def _lobes(blob: NDArray) -> list[NDArray]:
-    """Two or three like-sized parts of a blob that has narrow waists; otherwise none."""
-    solid = np.pad(blob, 1).astype(np.uint8)
-    cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
-    thickness = cv2.distanceTransform(solid, cv2.DIST_L2, 5)[1:-1, 1:-1]
-    beyond_cores = (thickness < WAIST * thickness.max()).astype(np.uint8)
-    distance, nearest = cv2.distanceTransformWithLabels(beyond_cores, cv2.DIST_L2, 5)
-    lobes = [blob & (nearest == core) & (distance <= thickness.max()) for core in np.unique(nearest[blob])]
-    lobes.sort(key=np.count_nonzero, reverse=True)
-    large = [lobe for lobe in lobes[:3] if lobe.sum() > LOBE * lobes[0].sum()]
-    return large if len(large) > 1 else []
-
-
 def blob_box(blob: NDArray, extent: Box) -> Box:
     """The blob's box in the picture, its grid covering `extent`."""
     scale = np.tile(np.divide(extent[2:], blob.shape[::-1]), 2)
@@ -141,10 +139,37 @@ def blob_box(blob: NDArray, extent: Box) -> Box:
     return extent[0] + x, extent[1] + y, max(width, 1), max(height, 1)
 
 
-def mask_from_heat(rgb: NDArray, box: Box, heat: NDArray, extent: Box) -> NDArray:
-    """Cut out the object in the box, given heat that covers `extent`."""
-    window, side = grown(box, SURROUND, rgb.shape), 48
-    steps = (np.arange(side, dtype=np.float32) + 0.5) / side
-    x, y = ((window[i] + steps * window[i + 2] - extent[i]) / extent[i + 2] * heat.shape[1 - i] - 0.5 for i in (0, 1))
-    belief = cv2.remap(heat, *np.meshgrid(x, y), cv2.INTER_LINEAR, borderMode=cv2.BORDER_CONSTANT)
-    return mask_in_box(rgb, box, belief / max(float(belief.max()), 1e-6))
+def mask_of(rgb: NDArray, thing: NDArray) -> NDArray:
+    """Cut a thing out of the picture that its grid covers. Colour decides only within a patch or so of its edge."""
+    solid = thing.astype(np.uint8)
+    cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
+    belief = cv2.resize(cv2.GaussianBlur(solid.astype(np.float32), (0, 0), FINER), rgb.shape[1::-1])
+    box = blob_box(thing, frame(rgb))
+    return mask_in_box(rgb, box, cut(belief, grown(box, SURROUND, rgb.shape)) / belief.max())
+
+
+def _on_grid(box: ArrayLike, scene: Scene, grid: NDArray) -> Box:
+    return grown(np.asarray(box) * np.tile(np.divide(grid.shape[::-1], scene.rgb.shape[1::-1]), 2), 0, grid.shape)
+
+
+def _parted(views: Sequence[tuple[NDArray, NDArray]]) -> tuple[NDArray, NDArray]:
+    """The patches on the object and those clear of it, from grids of patches and their masks."""
+    inside, outside = [], []
+    for patches, mask in views:
+        cover = coverage(mask, patches)
+        inside.append(patches[cover >= max(0.6 * cover.max(), 1e-6)])
+        outside.append(patches[cover == 0])
+    return np.concatenate(inside), np.concatenate(outside)
+
+
+def _finer(grid: NDArray) -> NDArray:
+    return cv2.resize(grid, None, fx=FINER, fy=FINER, interpolation=cv2.INTER_LINEAR)
+
+
+def _smoothed(heat: NDArray) -> NDArray:
+    return cv2.GaussianBlur(heat, (0, 0), SMOOTHING)
+
+
+def _hull(blob: NDArray) -> NDArray:
+    canvas = blob.astype(np.uint8)
+    return cv2.fillConvexPoly(canvas, cv2.convexHull(cv2.findNonZero(canvas)), 1)
