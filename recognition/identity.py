@@ -68,6 +68,7 @@ class Suspect:
             verified = pattern * (fit.detail > PRINT)
             if verified < 0.9 and plausible > ACCEPTED:  # print too fine for the surface's points may suit SIFT
                 verified = max(verified, self._sighted.get(name, 0))
+            verified *= _above(fit.colour, 0.73, 0.02)  # a print that is right only in places is another print
         else:
             verified = min(1, UNVERIFIED + (1 if by_class is None else by_class))
             verified *= pattern if fit.detail > BOLD_PRINT else 1

@@ -195,7 +195,8 @@ def _other_half(
         halves = labels[both] == other, labels[both] == label
         if abs(heights[both][halves[0]].max() - top) > TOP_BAND:
             continue
-        rim = round_top(*(values[both][halves[0] | halves[1]] for values in (x, y, heights)))
+        upper = (halves[0] | halves[1]) & (heights[both] > top - 2 * TOP_BAND)
+        rim = round_top(x[both][upper], y[both][upper], heights[both][upper])
         if rim and all(np.median(rim.beyond(x[both][half], y[both][half])) < 1 for half in halves):
             return other
     return 0

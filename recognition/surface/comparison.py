@@ -17,18 +17,23 @@ MOST_CAST = 1.12
 SHADOW = 1.3  # the most that one patch is darker or lighter than a far lamp explains
 ALIKE = 0.5  # colour difference; tighter than between photos, as shading has been divided out
 PATCH = 8  # points across the patches within which patterns are compared
+UPWARD = 0.7  # of a normal, from which a surface is a top
+SHOULDER = 0.88  # of the height, from which a wall belongs to the top
+NEAR_SIDE = 0.25  # of the main part: a view that faces less of it shows less than a side
 LIGHTING = (0.45, 1.4)  # the range of seen over true brightness
 
 
 class Fit(NamedTuple):
     """The evidence at the best pose. All but `detail` run from 0 to 1.
 
+    An object's main part is its walls, or its top if that is larger. Many cans share one lid, so that proves nothing.
+
     Attributes:
         explained: Share of the segment that lies on the object's surface.
         missing: Share of the object that would be seen where the camera sees past it.
-        shown: Share of the object's near side that the segment shows.
-        colour: Share of that which has the right colour.
-        pattern: Correlation of its print with the right one, within patches.
+        shown: Share of the near side of its main part that the segment shows.
+        colour: Share of what shows, or of its main part if that is less, which has the right colour.
+        pattern: Correlation of the main part's print with the right one, within patches.
         detail: Standard deviation of the right print, in grey levels: how much there is to correlate.
     """
 
@@ -130,24 +135,30 @@ def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances)
     expected = surface.colours[chosen].astype(np.float32)
     seen = seen / _lighting(seen[None], expected, normals, np.ones((1, len(chosen)), np.float32))[0]
     seen = colour.white_balanced(seen, expected, MOST_CAST)
-    upward = normals[:, 2] > 0.7
+    upward, is_main = normals[:, 2] > UPWARD, _main_part(surface)[:VERDICT_POINTS]
+    main = is_main[chosen]
     patch = np.floor(points / (PATCH * surface.spacing)) @ [1 << 16, 1 << 10, 1 << 4] + upward
     pair = np.hstack([expected, seen])
     around = _group_means(pair, patch)
     # A lid or a band is the same all the way round, and on many other objects too: it is not print.
     detail = pair - around
     detail -= _group_means(detail, 2 * np.floor(2 * points[:, 2] / surface.spacing) + upward)
-    ours, theirs = detail[:, :3], detail[:, 3:]
+    ours, theirs = detail[main, :3], detail[main, 3:]
     shadow = (colour.brightness(around[:, :3]) + 5) / (colour.brightness(around[:, 3:]) + 5)
-    unlike = colour.difference(expected, seen * np.clip(shadow, 1 / SHADOW, SHADOW)[:, None])
+    alike = colour.difference(expected, seen * np.clip(shadow, 1 / SHADOW, SHADOW)[:, None]) < ALIKE
     return Fit(
         share,
         float(missing.sum() / (missing.sum() + len(chosen))),
-        float(len(chosen) / facing.sum()),
-        float(np.mean(unlike < ALIKE)),
+        float(main.sum() / max((facing & is_main).sum(), NEAR_SIDE * is_main.sum())),
+        float(min(alike.mean(), (alike[main].sum() + 10) / (main.sum() + 10))),
         float((ours * theirs).sum() / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1)),
-        float(ours.std()),
+        float(np.linalg.norm(ours) / np.sqrt(ours.size + 1)),
     )
+
+
+def _main_part(surface: Surface) -> np.ndarray:
+    top = (surface.normals[:, 2] > UPWARD) | (surface.points[:, 2] > SHOULDER * surface.height)
+    return top if top.mean() > 0.5 else ~top
 
 
 def _lighting(seen: np.ndarray, expected: np.ndarray, normals: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from robot_stack.library.library import Library
 from robot_stack.teaching.references import reference_views
 from robot_stack.teaching.views import Conditions, table_views
 from simulation.generators import generate
+from simulation.textures import BODY_TOP
 from tests.recognition.prints import SLANTED, model_of, overlap, printed, scene_with
 
 CLOSE = Conditions(distance=(0.3, 0.35), elevation_deg=(35, 55), depth_noise=(0.002, 0.002), sizes=((480, 360),))
@@ -24,13 +25,13 @@ def painted(shape, colour):
     return replace(shape, texture=np.full((1, 1, 3), colour, np.uint8))
 
 
-def frames_of(shape, count=3):
-    return list(table_views([shape], count, np.random.default_rng(0), CLOSE))
+def frames_of(shape, count=3, conditions=CLOSE):
+    return list(table_views([shape], count, np.random.default_rng(0), conditions))
 
 
-def scores_of(recogniser, shape):
+def scores_of(recogniser, shape, conditions=CLOSE):
     finder, scores = Finder({"it": recogniser}), []
-    for view in frames_of(shape):
+    for view in frames_of(shape, conditions=conditions):
         plane = find_table(view.depth, view.camera_matrix)
         things = segment(view.rgb, view.depth, view.camera_matrix, plane)[:1]
         scores += [own["it"] for own in finder.label(view.rgb, view.depth, view.camera_matrix, plane, things, ["it"])]
@@ -68,6 +69,20 @@ def test_it_is_known_although_its_mesh_was_a_tenth_too_small(can):
 )
 def test_its_look_alikes_are_refused(can, other, most):
     assert scores_of(can, other).max() < most
+
+
+def test_a_lid_that_two_cans_share_proves_nothing():
+    def with_lid(shape):
+        """Its lid takes the first print, whatever the wall has."""
+        lid = shape.uv[:, 1] > BODY_TOP
+        uv = np.where(lid[:, None], 0.3 + 4 * (shape.vertices[:, :2] + 0.035), shape.uv)
+        return replace(shape, uv=uv * [0.5, 1] + 0.5 * ~lid[:, None] * [1, 0])
+
+    mine, other = (with_lid(replace(CAN, texture=np.hstack([printed(1), printed(wall)]))) for wall in (2, 3))
+    views = reference_views(mine)[1::2]
+    taught = Recogniser(2, "sift", True, sift=model_of(printed(4)), surface=Surface.learn(views))
+    assert scores_of(taught, mine).min() > 0.5
+    assert scores_of(taught, other, replace(CLOSE, elevation_deg=(85, 89))).max() < 0.5
 
 
 def test_photos_alone_serve_on_the_table(can_views):

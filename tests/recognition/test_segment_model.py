@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from recognition.segment_model import METHODS, SegmentModel, probabilities, segment_features
 from recognition.segment_training import Examples, lookalikes, train_segments
@@ -38,6 +37,19 @@ def test_the_built_in_models_name_unseen_objects_and_refuse_odd_ones():
     assert {truth for truth, _ in named} == set(kinds)
     assert all(name in (truth, "odd") for truth, name in named)
     assert np.mean([truth == name for truth, name in named]) > 0.9
+
+
+def test_near_misses_of_unseen_seeds_seldom_get_a_name():
+    models = {kind: Library.builtin().recogniser(kind).segments for kind in KINDS}
+    best = []
+    for first in range(1_000_000, 1_000_024, 6):
+        decoys = [generate("odd", first + n, unusual=True) for n in range(6)]
+        for view in table_views(decoys, 2, np.random.default_rng(first), CLEAR):
+            plane = find_table(view.depth, view.camera_matrix)
+            found = segment(view.rgb, view.depth, view.camera_matrix, plane)
+            best += [max(scores.values()) for scores in probabilities(models, found, view.camera_matrix, plane)]
+    assert len(best) > 30
+    assert np.mean(np.array(best) >= 0.5) < 0.05
 
 
 def test_features_are_finite_even_for_a_single_pixel():

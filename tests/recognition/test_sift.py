@@ -31,6 +31,20 @@ def test_each_instance_is_found_once(search):
     assert [overlap(each.mask, truth) > 0.9 for each, truth in zip(found, truths, strict=True)] == [True, True]
 
 
+def test_two_faces_of_one_box_are_one_detection_that_covers_both():
+    front = np.float32([[150, 60], [330, 70], [330, 270], [150, 280]])
+    side = np.float32([[330, 70], [430, 50], [430, 240], [330, 270]])
+    scene, faces = scene_with((printed(1), front), (printed(2), side))
+    (found,) = SiftSearch({"box": model_of(printed(1), printed(2))}).find(scene, ["box"])
+    assert overlap(found.mask, faces[0] | faces[1]) > 0.9
+
+
+def test_instances_that_touch_stay_two(search):
+    left = np.float32([[60, 70], [230, 70], [230, 270], [60, 270]])
+    scene, _ = scene_with((printed(1), left), (printed(1), left + np.float32([170, 0])))
+    assert len(search.find(scene, ["red"])) == 2
+
+
 def test_any_of_several_views_finds_the_object():
     search = SiftSearch({"box": model_of(printed(1), printed(2))})
     assert [len(search.find(scene_with((printed(side), SLANTED))[0], ["box"])) for side in (1, 2, 3)] == [1, 1, 0]

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recognition.rims import round_top
 from recognition.tabletop import find_table, segment
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.generators import generate
+from simulation.generators.solids import oval, turn
 from simulation.sensor import Noise
 from simulation.studio import Studio, Table
 
@@ -80,6 +84,23 @@ def test_two_cups_that_touch_are_two():
     view, _, _, segments = shot([(CUP, radius, 0), (CUP, -radius, 0)], (0.1, -0.3, 0.45))
     assert len(segments) == 2
     assert min(overlap(segment_of(segments, view, i).mask, view.ids == i) for i in (0, 1)) > 0.85
+
+
+def test_a_thin_cup_seen_from_afar_is_not_cut_in_two():
+    rim = turn([(0, 0), (0.04, 0), (0.04, 0.09), (0.0395, 0.09), (0.0395, 0.003), (0, 0.003)], oval(24))
+    thin = replace(CUP, vertices=rim.moved((0, 0, -0.09)).vertices, faces=rim.faces, uv=rim.uv)
+    for reach in np.linspace(0.3, 0.5, 5):
+        view, _, _, (found,) = shot([(thin, 0, 0)], (reach, 0, 0.55))
+        assert overlap(found.mask, view.mask) > 0.85
+
+
+@given(st.floats(0.025, 0.1), st.floats(1.4, 2), st.integers(0, 1000))
+def test_a_round_top_is_measured_despite_a_handle_and_an_oval_one_is_refused(radius, stretch, seed):
+    rng = np.random.default_rng(seed)
+    ring = radius * np.exp(1j * np.linspace(0, 2 * np.pi, 200)) + rng.normal(0, 0.0005, 200)
+    handled = np.r_[ring, np.linspace(radius, radius + 0.025, 15)] + 0.3
+    assert round_top(handled.real, handled.imag, np.full(215, 0.1)) == pytest.approx((0.3, 0, radius), abs=0.002)
+    assert round_top(stretch * ring.real, ring.imag, np.full(200, 0.1)) is None
 
 
 def test_an_object_at_the_border_is_cut():

@@ -17,9 +17,9 @@ def outside_parts(shape, points):
     return np.min([(points @ hull[:, :3].T + hull[:, 3]).max(axis=1) for hull in hulls], axis=0)
 
 
-@given(kinds, seeds)
-def test_a_shape_is_light_outward_wound_and_hangs_from_its_origin(kind, seed):
-    shape = generate(kind, seed)
+@given(kinds, seeds, st.booleans())
+def test_a_shape_is_light_outward_wound_and_hangs_from_its_origin(kind, seed, unusual):
+    shape = generate(kind, seed, unusual=unusual)
     a, b, c = shape.vertices[shape.faces].transpose(1, 0, 2)
     assert np.einsum("ij,ij", a, np.cross(b, c)) > 0
     assert len(shape.faces) <= 1200
