@@ -6,8 +6,11 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from robot_stack import InputError
+from robot_stack import InputError, Library
 from robot_stack.commands.app import app
+from simulation.camera import look_at, pinhole
+from simulation.generators import generate
+from simulation.studio import Studio
 from simulation.textures import label
 
 MARKUP = "[bold]<i>tea & co"
@@ -62,6 +65,30 @@ def test_an_object_is_listed_shown_exported_forgotten_and_imported(shelf, tmp_pa
     assert [record["name"] for record in run("objects", "list")] == ["bottle", "bowl", "box", "can", "cup"]
     run("objects", "import", tmp_path / "tea.zip")
     assert run("find", "chai", shelf / "twin")[0]["detections"][0]["label"] == MARKUP
+
+
+def test_photos_of_cups_keep_the_cups_servo(tmp_path):
+    with Studio() as studio:
+        for seed in range(8):
+            studio.show([generate("cup", seed)])
+            view = studio.render(look_at((0.3, 0, 0.12), (0, 0, -0.04)), pinhole(128, 128, 35), (128, 128))
+            Image.fromarray(view.rgb).save(tmp_path / f"{seed}.png")
+    (taught,) = run("teach", "cup", "--photos", tmp_path, "--features", "classical")
+    assert (taught["servo"], taught["photos"], taught["origin"]) == ("cup", 8, "built in, with additions")
+    assert Library.builtin().entry("cup").parts.items() < Library().entry("cup").parts.items()
+
+
+def test_the_goal_and_the_cluster_reach_the_servos_training(monkeypatch):
+    asked = []
+
+    def teach_servo(shapes, goal, **options):
+        asked.append((np.linalg.norm(goal[:3, 3]), options["kind"], options["scheduler"]))
+        return Library.builtin().servo_model("bowl")
+
+    monkeypatch.setattr("robot_stack.teaching.servo.teach_servo", teach_servo)
+    run("teach", "cup", "--goal", Path(__file__).parents[3] / "configs/goals/side.yaml", "--scheduler", "my cluster")
+    assert asked == [(pytest.approx(0.35), "cup", "my cluster")]
+    assert Library().entry("cup").parts["servo"].is_relative_to(Library().store.folder)
 
 
 @pytest.mark.parametrize(
