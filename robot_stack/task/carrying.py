@@ -18,15 +18,17 @@ SIDESTEP = 0.16  # metres, to get round a tall neighbour
 EXTRA_LIFTS = (0.0, 0.08, 0.16, 0.24)  # metres, until the hand clears too
 SET_DOWN_GAP = 0.002  # metres above the tray at which the fingers let go
 TRAY_EDGE = 0.02  # metres kept clear of the tray's lip
-TRAY_TURNS_DEG = (0, 45, -45, 90, -90)
+TRAY_TURNS_DEG = (0, 45, -45, 90, -90, 22, -22, 68, -68)
+MIRRORED = 0.07  # metres from the axis; a handle or a toe beyond has no twin
 SPOTS_TRIED = 3
 
 Stop = tuple[np.ndarray, float]  # where the object's middle is, and the radians by which it has turned
 
 
 def outline_of(points: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """(n, 3) points round the footprint. The hidden side is taken to mirror the seen one."""
-    flat = np.concatenate([points[:, :2], 2 * axis - points[:, :2]]).astype(np.float32)
+    """(n, 3) points round the footprint. What the top hides is taken to mirror what is seen."""
+    body = points[np.linalg.norm(points[:, :2] - axis, axis=1) < MIRRORED, :2]
+    flat = np.concatenate([points[:, :2], 2 * axis - body]).astype(np.float32)
     corners = cv2.convexHull(flat)[:, 0]
     edges = np.linspace(corners, np.roll(corners, 1, axis=0), 3, endpoint=False).reshape(-1, 2)
     return np.column_stack([edges, np.zeros(len(edges))])

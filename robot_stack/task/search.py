@@ -20,8 +20,9 @@ from robot_stack.task.watching import Watcher
 WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
 PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others
 CONFIRMED = 0.75  # probability, over all views, below which bringing nothing is the better mistake
+CLEAR = 0.8  # probability in one view; two such views make up for others in which a handle is hidden
 SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
-SIDES = {False: 2, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
+SIDES = {False: 3, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
 OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
 VANISHINGS = 2  # objects that are not there from close up, each of which starts the search afresh
 QUESTIONS = 3
@@ -96,7 +97,9 @@ class Search:
         """Whether the newest view agrees with the earlier ones. A specific object need only look plausible in it."""
         belief, name = self.label(sighting)
         least = min(least, PLAUSIBLE) if self._specific[name] else least
-        return belief >= CONFIRMED and sighting.glimpses[-1].scores[name] >= least
+        clear_views = sum(glimpse.whole and glimpse.scores[name] >= CLEAR for glimpse in sighting.glimpses)
+        sure = belief >= CONFIRMED or (belief >= ACCEPTED and clear_views >= 2)
+        return sure and sighting.glimpses[-1].scores[name] >= least
 
     def look(self, beyond: bool = False) -> list[Glimpse]:
         """Take a frame from here, and add what it shows to what is known; with `beyond`, outside the search area."""
@@ -124,7 +127,9 @@ class Search:
         glimpses = [glimpse for glimpse in self.look() if glimpse.stands_at(axis)]
         if not glimpses:
             raise FetchFailedError("lost", "It was no longer where I had followed it to.")
-        glimpse = min(glimpses, key=lambda glimpse: float(np.linalg.norm(glimpse.position - axis)))
+        glimpse = min(
+            glimpses, key=lambda glimpse: (glimpse not in sighting.glimpses, np.linalg.norm(glimpse.position - axis))
+        )
         owner = next((other for other in self._sightings if other.glimpses[-1] is glimpse), None)
         if owner is None or (owner is not sighting and len(owner.glimpses) > 1):
             raise FetchFailedError("lost", "I had followed another object.")
