@@ -23,6 +23,7 @@ UNVERIFIED = 0.35
 PLAUSIBLE = 0.45  # likeness of palettes below which nothing more is looked at
 CROP_SIDE = 240  # px to which a segment is brought for SIFT
 SIZE_ERROR = 1.2  # a printed object may be this much larger or smaller than its mesh, whose scale is often a guess
+A_SIDE = 0.35  # share of the near side from which its print counts
 PRINT = 5.0  # grey levels of detail below which a side is blank
 BOLD_PRINT = 12.0  # and from which even a plain object's markings must be there
 
@@ -61,18 +62,19 @@ class Suspect:
         if shape < 0.5:  # another object, or this one lying on its side or merged with a neighbour
             if printed and self._segment.height < surface.height / SIZE_ERROR:
                 return self._sighted.get(name, 0)
-            return UNVERIFIED * max(shape, _above(min(fit.colour, fit.pattern), 0.6, 0.04))
-        plausible = shape * _above(fit.colour, 0.62, 0.03)
+            looks = min(fit.colour, fit.pattern) if fit.shown > A_SIDE else fit.colour
+            return UNVERIFIED * max(shape, _above(looks, 0.6, 0.04))
+        plausible = shape * _above(fit.colour, 0.5 if printed else 0.62, 0.03)  # fine print blurs into other colours
         pattern = _above(fit.pattern, 0.58, 0.04)
         if printed:
-            verified = pattern * (fit.detail > PRINT)
+            # A print that is right only in places is another print.
+            verified = pattern * (fit.detail > PRINT) * _above(fit.colour + fit.pattern, 1.36, 0.03)
             if verified < 0.9 and plausible > ACCEPTED:  # print too fine for the surface's points may suit SIFT
-                verified = max(verified, self._sighted.get(name, 0))
-            verified *= _above(fit.colour, 0.73, 0.02)  # a print that is right only in places is another print
+                verified = max(verified, self._sighted.get(name, 0) * _above(fit.colour, 0.75, 0.02))
         else:
             verified = min(1, UNVERIFIED + (1 if by_class is None else by_class))
             verified *= pattern if fit.detail > BOLD_PRINT else 1
-        return plausible * max(verified * _above(fit.shown, 0.35, 0.04), UNVERIFIED)
+        return plausible * max(verified * _above(fit.shown, A_SIDE, 0.04), UNVERIFIED)
 
     def _fit(self, surface: Surface, rescale: bool) -> Fit:
         """The surface's fit at its own size and, if that is better, at the size that the segment's height implies."""

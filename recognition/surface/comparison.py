@@ -12,7 +12,9 @@ from recognition.surface.model import Surface
 
 YAW_STEPS = 3  # colours are compared this many times between two aligned yaws
 SEARCH_POINTS, REFINE_POINTS, VERDICT_POINTS = 700, 1500, 8000
-GRAZING = 0.3  # cosine below which a surface is seen too obliquely to show its colour
+GRAZING = 0.14  # cosine below which a surface is seen too obliquely to show its colour
+AT_OUTLINE = 0.3  # and below which a small error of pose takes it off the object
+FEW = 100  # points of the main part, fewer of which cannot speak against its colours
 MOST_CAST = 1.12
 SHADOW = 1.3  # the most that one patch is darker or lighter than a far lamp explains
 ALIKE = 0.5  # colour difference; tighter than between photos, as shading has been divided out
@@ -112,7 +114,8 @@ def _overlay(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances
     on_segment = cv2.remap(sight.core.view(np.uint8), x, y, cv2.INTER_NEAREST) > 0
     facing, reach = cosine > GRAZING, 2 * TOLERANCE + surface.spacing
     colours = cv2.remap(picture, x, y, cv2.INTER_LINEAR).astype(np.float32)
-    return _Overlay(colours, facing, facing & on_segment & (np.abs(beyond) < reach), facing & (beyond > reach))
+    confirmed = facing & on_segment & (np.abs(beyond) < reach)
+    return _Overlay(colours, facing, confirmed, (cosine > AT_OUTLINE) & (beyond > reach))
 
 
 def _best(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, count: int) -> Stances:
@@ -150,7 +153,7 @@ def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances)
         share,
         float(missing.sum() / (missing.sum() + len(chosen))),
         float(main.sum() / max((facing & is_main).sum(), NEAR_SIDE * is_main.sum())),
-        float(min(alike.mean(), (alike[main].sum() + 10) / (main.sum() + 10))),
+        float(min(alike.mean(), 1 - (~alike[main]).sum() / max(main.sum(), FEW))),
         float((ours * theirs).sum() / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1)),
         float(np.linalg.norm(ours) / np.sqrt(ours.size + 1)),
     )
