@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -44,7 +45,10 @@ def write_fetch_report(path: Path, result: Result, film: Film, truth: Truth | No
         sections += [page.heading("Servo"), page.figure(_servo_plots(film))]
     if film.looks:
         sections.append(page.heading("What it saw"))
-        sections += [page.picture(seen[::2, ::2], f"At {time:.1f} s") for time, seen in film.looks[:SHOWN_LOOKS]]
+        sections += [
+            page.picture(cv2.resize(seen, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA), f"At {time:.1f} s")
+            for time, seen in film.looks[:SHOWN_LOOKS]
+        ]
     if truth:
         rows = [
             (name, "yes" * (name in truth["delivered"]), f"{fate['moved'] * 100:.1f} cm", f"{fate['tilt_deg']:.0f}°")

@@ -62,11 +62,12 @@ class Film(Watcher):
     def tick(self) -> None:
         if self._now() >= self._due:
             self._due = self._now() + 1 / FPS - 1e-3
-            wrist = self._wrist if self._now() - self._seen_at < STALE else self._wrist // 2
+            wrist = self._wrist if self._now() - self._seen_at < STALE else self._wrist - self._wrist // 4
             self.frames.append(np.hstack([self._outside(OUTSIDE_SIZE), wrist]) if self._outside else wrist)
 
     def _show(self, picture: np.ndarray, rgb: np.ndarray, mask: np.ndarray) -> None:
         halves = picture, cv2.cvtColor(glyph_picture(rgb, mask, cell=rgb.shape[1] // 40), cv2.COLOR_GRAY2RGB)
-        self._wrist = np.vstack([cv2.resize(half, WRIST_SIZE, interpolation=cv2.INTER_AREA) for half in halves])
+        seen, glyphs = (cv2.resize(half, WRIST_SIZE, interpolation=cv2.INTER_AREA) for half in halves)
+        self._wrist = np.vstack([seen, cv2.normalize(glyphs, None, 0, 255, cv2.NORM_MINMAX)])
         self._seen_at = self._now()
         self.tick()

@@ -108,7 +108,7 @@ class Errand:
     def _attempt(self, search: Search, sighting: Sighting) -> None:
         mover, (belief, label) = self._mover, search.label(sighting)
         self._describe(label)
-        with self._stage("align", f"Found: {label} ({belief:.0%} sure). Servoing to it"):
+        with self._stage("align", f"Found: {label} (score {belief:.2f}). Servoing to it"):
             controller = self._controller(search, sighting, label)
             base_from_object = align(mover, controller, sighting.glimpses[-1], label, self._watcher)
             glimpse = search.look_again(sighting, base_from_object[:3, 3])
