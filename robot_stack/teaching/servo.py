@@ -14,7 +14,7 @@ from servoing.cascade.training import train_cascade
 from servoing.model import ServoModel
 from servoing.paper.training import by_goal, poses_for, train_goal
 from servoing.pose_bank import Example, poses_around
-from servoing.poses import GOAL_DISTANCE, GOAL_ELEVATION_DEG, checked_pose, goal_ring, orbit_pose
+from servoing.poses import ASYMMETRIC, GOAL_DISTANCE, GOAL_ELEVATION_DEG, checked_pose, goal_ring, orbit_pose
 from servoing.symmetry import SYMMETRIES_DEG, category_symmetry, hull_of, symmetry_of
 from simulation.generators import KINDS, generate
 from simulation.shape import Shape
@@ -96,6 +96,8 @@ def teach_servo(
     bank = _joined([examples[: effort.views] for examples in own])
     paper_banks = by_goal([examples[effort.views :] for examples in own])
     near = _joined([examples[effort.views :] for examples in own])
+    if symmetry == ASYMMETRIC:  # each goal shows another picture, and one machine cannot be exact at them all
+        near = 2 * _joined(paper_banks[0])
     tasks = [
         partial(train_cascade, bank, near, strangers, use_depth=False, lessons=effort.lessons),
         partial(train_cascade, bank, [], strangers, use_depth=True, lessons=effort.lessons),
@@ -158,7 +160,7 @@ def _strangers(members: Sequence[tuple[Shape, int]], kind: str | None, effort: E
     return [shape for shape, other, gap in zip(shapes, kinds, gaps, strict=True) if other not in alike and gap > ALIKE]
 
 
-def _joined(parts: Sequence[list[Example]]) -> list[Example]:
+def _joined(parts: Sequence[Sequence[Example]]) -> list[Example]:
     return [example for part in parts for example in part]
 
 
