@@ -27,8 +27,9 @@ def run() -> str:
         f"Each class is trained at the paper's size (at most half of the class) and tested on the rest, against the "
         f"backgrounds that were not trained on, over {SPLITS} random splits, with the judge of `find --whole`. Error "
         "is the mean of the miss and false-positive rates; pairs are detection / false-positive rates in percent. "
-        "Routing follows the paper's categories. Features and thresholds were chosen on three other classes (cup, "
-        "coffee mug, computer mouse) and the same backgrounds. The paper's can class is not available.",
+        "Routing follows the paper's categories. The kinds of feature were picked in trials on these classes; their "
+        "parameters and the thresholds were set on three others (cup, coffee mug, computer mouse) and the same "
+        "backgrounds, so no class here is a blind test. The paper's can class is not available.",
         _summary(data),
         "The paper's Table 2. Its preset has as many negatives as positives, and the default has 200.",
         _table_2(data),
@@ -66,7 +67,7 @@ def _summary(data: Path) -> str:
         ("**Default, 200 negatives**", _scorer(data, "default", 200), PAPER, "≤ 8%"),
         ("Default, as many negatives as positives", _scorer(data, "default", None), PAPER, ""),
         ("Default, no negatives given", _scorer(data, "default", 0), PAPER, ""),
-        ("Default, 200 negatives, the three development classes", _scorer(data, "default", 200), DEVELOPMENT, ""),
+        ("Default, 200 negatives, the three development classes", _scorer(data, "default", 200), DEVELOPMENT, "≤ 9.5%"),
     ]
     cells = [
         (name, _pair(np.mean([*map(scorer, classes.values())], axis=0)), f"{_mean_error(scorer, classes):.1%}", target)

@@ -11,15 +11,16 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.peers import detr
 from benchmarks.peers.plain_kpca import PlainClassifier, plain_maps
-from benchmarks.photographs.caltech import BACKGROUNDS, DEVELOPMENT, album
+from benchmarks.photographs.caltech import BACKGROUNDS, DEVELOPMENT, PAPER, album
 from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import section, table
 from recognition import learned
-from recognition.class_training import train_best, train_class
+from recognition.class_training import train_class
 from recognition.judges import Recipe, train_whole
 from recognition.negatives import Negatives
 from recognition.regions import Photo
 from recognition.search import search
+from recognition.training import train_from_photos
 
 TITLE = "Speed of class recognition"
 PHOTOS = 25
@@ -35,13 +36,14 @@ def run() -> str:
     rooms = [room.rgb for room in read_rooms(data) if room.large("cup") and room.rgb.shape[1] > room.rgb.shape[0]]
     scenes = [cv2.resize(rgb, (640, 480)) for rgb in rooms[:SCENES]]
     rows = _learned(cups[:PHOTOS], scenes) if learned.available() else []  # first, while nothing is cached
+    rows = [*_classical(cups, backgrounds[:PHOTOS], scenes), _growth(album(data, PAPER["watch"].folder)), *rows]
     return section(
         TITLE,
         f"Wall-clock times in one run on {cv2.getNumThreads()} thread(s); medians over pictures. The plain version is "
         "the paper's Method 2 with `skimage.filters.gabor`, `KernelPCA` and `SVC`; its filtering is timed on "
         f"{SLOW_SAMPLES} pictures and scaled to the training set. A tuned twin filters by FFT. Neither locates the "
         "object or learns to search. Searches include masks, on rooms that hold a cup.",
-        table(["Case", "Ours", "Peer", "Ratio", "Target"], _classical(cups, backgrounds[:PHOTOS], scenes) + rows),
+        table(["Case", "Ours", "Peer", "Ratio", "Target"], rows),
     )
 
 
@@ -82,11 +84,23 @@ def _classical(cups: list, negatives: list, scenes: list) -> list[tuple[str, ...
     ]
 
 
+def _growth(photos: list[Photo]) -> tuple[str, ...]:
+    few = len(photos) // 10
+    short, long = (
+        _timed(partial(train_from_photos, [photo.rgb for photo in photos[:count]], features="classical"))[0]
+        for count in (few, 10 * few)
+    )
+    return _row(f"Categorising and training on {few} photos, against {10 * few}", short, long, "≤ 10x")
+
+
 def _learned(cups: list, scenes: list) -> list[tuple[str, ...]]:
-    teaching, choice = _timed(lambda: train_best(cups))
-    ours = _median(lambda rgb: search(rgb, {"cup": choice.model}), scenes)
-    rows = [_row(f"Training on {PHOTOS} photos, both kinds of feature compared", teaching, None, "≤ 15 s")]
-    case = f"Searching 640×480 with {choice.model.method} features"
+    teaching, lesson = _timed(lambda: train_from_photos(cups))
+    model = lesson.recogniser.photos
+    ours = _median(lambda rgb: search(rgb, {"cup": model}), scenes)
+    rows = [
+        _row(f"Categorising and training on {PHOTOS} photos, both kinds of feature compared", teaching, None, "≤ 15 s")
+    ]
+    case = f"Searching 640×480 with {model.method} features"
     if not detr.available():
         return [*rows, _row(case, ours, None)]
     peer = detr.Detr()

@@ -1,18 +1,18 @@
-"""Finding taught cups, bottles and bowls in real rooms, beside DETR."""
+"""Finding taught cups, bottles, bowls and more in real rooms, beside DETR."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from benchmarks.data import data_folder
 from benchmarks.peers import detr
-from benchmarks.photographs.caltech import DEVELOPMENT, album, split
+from benchmarks.photographs.caltech import DEVELOPMENT, PAPER, album, split
 from benchmarks.photographs.rooms import LARGE, SETS, Room, read_rooms
 from benchmarks.tables import rate, section, table
 from recognition import learned
 from recognition.boxes import grown, overlaps
+from recognition.class_model import ClassModel
 from recognition.class_training import train_best
 from recognition.detection import ACCEPTED
 from recognition.regions import Photo
@@ -21,15 +21,26 @@ from recognition.search import search
 TITLE = "Classes in real rooms"
 PHOTOS = 25
 RIGHT = 0.5  # IoU
+SCORE_BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 1))
+NOTHING = (0.0, (0, 0, 0, 0))
 
-Answers = Sequence[tuple[str, float, Any]]  # label, score and box, best first
+Best = Mapping[str, tuple[float, Any]]  # each task's best score and box in one picture
 
 
 class Task(NamedTuple):
-    """What a class is taught from, and the rooms that it is then looked for in."""
+    """A class, what it is taught from, and the rooms that it is then looked for in."""
 
+    label: str
     photos: list[Photo]
     rooms: list[int]
+
+
+class Outcome(NamedTuple):
+    """The best box in one picture that has a large instance, or none at all."""
+
+    is_there: bool
+    is_right: bool
+    score: float
 
 
 def run() -> str:
@@ -38,75 +49,105 @@ def run() -> str:
         return section(TITLE, "Skipped: it needs the photographs in `ROBOT_STACK_DATA`.")
     rooms = read_rooms(data)
     tasks = _tasks(data, rooms)
-    answers = {name: [find(room.rgb) for room in rooms] for name, find in _finders(tasks)}
-    cups = tasks["cup"].rooms
-    parts = [
-        ("cup", "all", cups),
-        ("cup", "held-out half", [index for index in cups if not rooms[index].is_development]),
-        *(("cup", source, [index for index in cups if rooms[index].source == source]) for source in SETS),
-        *((name, "not taught from", tasks[name].rooms) for name in ("bottle", "bowl")),
-    ]
-    rows = [
-        (name, part, finder, *_shares(name, [(rooms[index], found[index]) for index in chosen]))
-        for name, part, chosen in parts
-        for finder, found in answers.items()
-    ]
+    outcomes = {finder: _outcomes(tasks, rooms, find) for finder, find in _finders(tasks)}
+    rows = [(name, finder, *_shares(by_task[name])) for name in tasks for finder, by_task in outcomes.items()]
     return section(
         TITLE,
-        f"Pictures of {' and '.join(SETS)}. The cup is taught from {PHOTOS} Caltech cups, the bottle from {PHOTOS} "
-        "uncropped phone photos, and the bowl from boxed bowls in half of the COCO pictures; none is given negatives. "
-        f"A picture counts if it holds an instance of {LARGE} px or more on its shorter side, and a box is right at IoU "
-        f"{RIGHT} with any instance. COCO's cups include drinking glasses, which the Caltech cups do not. The search "
-        "and its thresholds were designed on the cups of every second picture and on bottles, so the held-out half "
-        "is the unbiased figure. DETR sees each picture at its own size and reports from a score of 0.5; it was "
-        "trained on COCO's labels, those of the `train2017` pictures here among them. " + _enlarged_detr(rooms),
+        f"Pictures of {' and '.join(SETS)}. Each class is taught from {PHOTOS} photos and no negatives: the bottle "
+        "from uncropped phone photos and the bowl from boxed bowls in half of the COCO pictures, which are then left "
+        f"out; the others from Caltech. A picture counts if it holds an instance of {LARGE} px or more on its shorter "
+        f"side, and a box is right at IoU {RIGHT} with any instance. These sets' cups include drinking glasses, which "
+        "the Caltech cups do not, and some cups and glasses have no label. The search and its thresholds were tuned "
+        "on these very cups and bottles, so expect somewhat less elsewhere. DETR sees each picture at its own size "
+        "and reports from a score of 0.5; it was trained on COCO's labels, those of the `train2017` pictures here "
+        "among them. " + _enlarged_detr(tasks, rooms),
         table(
-            ["Class", "Pictures", "Finder", "Best box is right", "And is reported", "Reported where there is none"],
-            [("cup", "all", "Target, learned", "≥ 90%", "", "≤ 10%"), *rows],
+            ["Class", "Finder", "Best box is right", "And is reported", "Reported where there is none"],
+            [("cup", "Target, learned", "≥ 90%", "", "≤ 10%"), *rows],
+        ),
+        "How often a picture's best box is right, by its score, over all of these classes:",
+        table(
+            ["Finder", *(f"{low} to {high}" for low, high in SCORE_BANDS)],
+            [(finder, *_reliability(by_task)) for finder, by_task in outcomes.items()],
         ),
     )
 
 
 def _tasks(data: Path, rooms: list[Room]) -> dict[str, Task]:
-    everywhere = range(len(rooms))
-    cups, _ = split(album(data, DEVELOPMENT["cup"].folder), PHOTOS, seed=0)
+    everywhere = list(range(len(rooms)))
+
+    def from_caltech(label: str, seed: int = 0) -> Task:
+        return Task(label, split(album(data, (PAPER | DEVELOPMENT)[label].folder), PHOTOS, seed)[0], everywhere)
+
     bottles = [index for index in everywhere if list(rooms[index].boxes) == ["bottle"]][:PHOTOS]
     bowls = [
-        Photo(room.rgb, grown(box, 0, room.rgb.shape), group=index)
-        for index, room in enumerate(rooms)
-        for box in room.large("bowl")
-        if room.is_development
+        Photo(rooms[index].rgb, grown(box, 0, rooms[index].rgb.shape), group=index)
+        for index in everywhere[1::2]
+        for box in rooms[index].large("bowl")
     ]
     return {
-        "cup": Task(cups, list(everywhere)),
-        "bottle": Task([Photo(rooms[i].rgb) for i in bottles], [i for i in everywhere if i not in bottles]),
-        "bowl": Task(bowls[:PHOTOS], [i for i in everywhere if not rooms[i].is_development]),
+        "cup": from_caltech("cup"),
+        "cup, from another draw of photos": from_caltech("cup", seed=2),
+        "bottle": Task("bottle", [Photo(rooms[i].rgb) for i in bottles], [i for i in everywhere if i not in bottles]),
+        "bowl": Task("bowl", bowls[:PHOTOS], everywhere[::2]),
+        "keyboard": from_caltech("keyboard"),
     }
 
 
-def _finders(tasks: dict[str, Task]) -> Iterable[tuple[str, Callable[[np.ndarray], Answers]]]:
+def _finders(tasks: Mapping[str, Task]) -> Iterable[tuple[str, Callable[[Room, Mapping[str, Task]], Best]]]:
     for features in ("classical", "learned") if learned.available() else ("classical",):
         models = {name: train_best(task.photos, features=features).model for name, task in tasks.items()}
-        yield features, lambda rgb, models=models: [(d.label, d.score, d.box) for d in search(rgb, models, threshold=0)]
+        yield features, partial(_searched, models)
     if detr.available():
-        yield "DETR", detr.Detr().detect
+        yield "DETR", partial(_detected, detr.Detr().detect)
 
 
-def _enlarged_detr(rooms: list[Room]) -> str:
+def _searched(models: Mapping[str, ClassModel], room: Room, tasks: Mapping[str, Task]) -> Best:
+    """Boxes that `find` would not report are asked for only where there is something to find, as masks take time."""
+    threshold = 0 if any(room.large(task.label) for task in tasks.values()) else ACCEPTED
+    found = search(room.rgb, {name: models[name] for name in tasks}, threshold=threshold)
+    return {each.label: (each.score, each.box) for each in reversed(found)}
+
+
+def _detected(detect: Callable, room: Room, tasks: Mapping[str, Task]) -> Best:
+    best = {label: (score, box) for label, score, box in reversed(detect(room.rgb))}
+    return {name: best.get(task.label, NOTHING) for name, task in tasks.items()}
+
+
+def _outcomes(tasks: Mapping[str, Task], rooms: list[Room], find: Callable) -> dict[str, list[Outcome]]:
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in tasks}
+    for index, room in enumerate(rooms):
+        asked = {
+            name: task
+            for name, task in tasks.items()
+            if index in task.rooms and (room.large(task.label) or task.label not in room.boxes)
+        }
+        best = find(room, asked) if asked else {}
+        for name, task in asked.items():
+            (score, box), truth = best.get(name, NOTHING), room.boxes.get(task.label, [])
+            outcomes[name].append(Outcome(bool(truth), bool(overlaps(box, truth).max(initial=0) >= RIGHT), score))
+    return outcomes
+
+
+def _enlarged_detr(tasks: Mapping[str, Task], rooms: list[Room]) -> str:
     if not detr.available():
-        return "It is left out, as torch and transformers are not installed."
-    peer = detr.Detr()
-    right = _shares("cup", [(room, peer.detect(room.rgb, enlarge=True)) for room in rooms if room.large("cup")])[0]
+        return "It is left out, as the extra `peers` is not installed."
+    with_cups = tasks["cup"]._replace(rooms=[index for index, room in enumerate(rooms) if room.large("cup")])
+    find = partial(_detected, partial(detr.Detr().detect, enlarge=True))
+    right = _shares(_outcomes({"cup": with_cups}, rooms, find)["cup"])[0]
     return f"With pictures enlarged to 800 px, as published, its best box is a cup in {right}."
 
 
-def _shares(name: str, results: list[tuple[Room, Answers]]) -> tuple[str, str, str]:
-    right, reported, false = [], [], []
-    for room, answers in results:
-        score, box = next(((score, box) for label, score, box in answers if label == name), (0.0, (0, 0, 0, 0)))
-        if room.large(name):
-            right.append(overlaps(box, room.boxes[name]).max() >= RIGHT)
-            reported.append(right[-1] and score >= ACCEPTED)
-        elif name not in room.boxes:
-            false.append(score >= ACCEPTED)
-    return rate(sum(right), len(right)), rate(sum(reported), len(reported)), rate(sum(false), len(false))
+def _shares(outcomes: Sequence[Outcome]) -> tuple[str, str, str]:
+    present, absent = ([each for each in outcomes if each.is_there == side] for side in (True, False))
+    return (
+        rate(sum(each.is_right for each in present), len(present)),
+        rate(sum(each.is_right and each.score >= ACCEPTED for each in present), len(present)),
+        rate(sum(each.score >= ACCEPTED for each in absent), len(absent)),
+    )
+
+
+def _reliability(by_task: Mapping[str, Sequence[Outcome]]) -> list[str]:
+    outcomes = [each for own in by_task.values() for each in own]
+    bands = [[each.is_right for each in outcomes if low < each.score <= high] for low, high in SCORE_BANDS]
+    return [rate(sum(band), len(band)) for band in bands]

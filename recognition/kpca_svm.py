@@ -152,7 +152,7 @@ def principal_axes(kernel: NDArray, components: int) -> NDArray:
 
     The components come out shifted by a constant, which the SVM's bias takes up.
     """
-    centred = kernel.astype(float)
+    centred = (kernel.astype(float) + kernel.T) / 2  # rounding leaves it a little lopsided, which small axes amplify
     centred -= centred.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(centred)

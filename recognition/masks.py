@@ -14,7 +14,7 @@ ITERATIONS = 2
 CLEAR_EDGE = 30  # grey levels
 CRISP = 0.75  # crispness from which a mask is trusted
 CORE = 0.75  # of the first guess's greatest depth, from which a pixel is surely the object
-SURE = 0.85  # and the same for a given belief
+SURE = 0.7  # and the same for a given belief
 SMALLEST = 0.12  # of the first guess; a cut that keeps less has lost the object to look-alike surroundings
 
 

@@ -13,7 +13,7 @@ from recognition.collage import Practice
 from recognition.crops import Crop
 from recognition.judges import STRICTEST, Examples, Recipe, add_supplied, fit_judge, group_of, part_way, with_threshold
 from recognition.learned.heat import Heat
-from recognition.negatives import Negatives, spread
+from recognition.negatives import ENOUGH, Negatives, spread
 from recognition.regions import Photo
 from recognition.scene import Scene
 from recognition.templates import Templates
@@ -26,6 +26,7 @@ JITTER = 0.05  # of a box's size; candidates are never exact
 HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold must pass
 # Without real negatives, rooms hold edges more like the object's than any that practice offered.
 UNPRACTISED = 0.35
+BROAD, UNPRACTISED_BROAD = 15, 0.55  # a class of this many photos resembles still more of a room
 GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the background is like
 HEAT_TRUST = 4.0  # for a class; heat cannot tell a specific object from the rest of its class
 ROOM_SLOPE = 2.0  # log-odds per unit of margin in real rooms; practice scenes are too easy to fit it on
@@ -72,9 +73,11 @@ def train_search(
         return proposer, _beside_heat(judge, examples, held_out, practices, proposer)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
     threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
+    threshold = min(threshold, STRICTEST)
     if recipe.family == "classical" and not negatives.are_enough:
-        threshold = max(threshold, UNPRACTISED)
-    return proposer, with_threshold(judge, examples, held_out, min(threshold, STRICTEST))
+        is_broad = len(photos) >= BROAD and not recipe.specific and len(negatives.others) < ENOUGH
+        threshold = max(threshold, UNPRACTISED_BROAD if is_broad else UNPRACTISED)
+    return proposer, with_threshold(judge, examples, held_out, threshold)
 
 
 def _beside_heat(

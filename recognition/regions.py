@@ -37,13 +37,18 @@ class Photo:
             raise ValueError("A photo's mask must be the photo's size, and not empty.")
 
     @cached_property
+    def foreground(self) -> NDArray:
+        """What stands out from the picture's border by colour."""
+        return object_mask(self.rgb)
+
+    @cached_property
     def outline(self) -> NDArray:
         """The object's mask: as given, else cut from its box, else found in the picture."""
         if self.mask is not None:
             return self.mask.astype(bool)
         if self.box is not None:
             return mask_in_box(self.rgb, self.box)
-        rough = object_mask(self.rgb)
+        rough = self.foreground
         if rough.mean() > CLOSE_UP or (first := crispness(self.rgb, rough)) > CRISP:
             return rough
         closer = mask_in_box(self.rgb, box_of(rough))

@@ -11,7 +11,7 @@ from recognition.categoriser import Categoriser, categorise
 from recognition.class_model import PRESETS, ClassModel
 from recognition.class_training import train_best, train_class
 from recognition.estimate import Estimate
-from recognition.foreground import object_mask, reference_mask
+from recognition.foreground import reference_mask
 from recognition.palette import Palette
 from recognition.recogniser import Recogniser
 from recognition.regions import Photo, check_picture
@@ -60,7 +60,8 @@ def train_from_photos(
         raise ValueError(f'There is no preset "{preset}". Choose from: {", ".join(PRESETS)}.')
     if method == "sift" and features == "learned":
         raise ValueError("Learned features are for KPCA+SVM, and SIFT does not use them. Ask for one or the other.")
-    masks = [(reference_mask if specific else object_mask)(photo) for photo in photos]
+    shown = [Photo(rgb) for rgb in photos]
+    masks = [reference_mask(photo.rgb) if specific else photo.foreground for photo in shown]
     recogniser, notes = _routed(photos, masks, specific, method, categoriser)
     if recogniser.method == "sift" and features != "learned":
         sift = _references(photos, masks, tilted=True)
@@ -68,7 +69,7 @@ def train_from_photos(
         return Lesson(replace(recogniser, sift=sift, estimate=estimate), masks, notes)
     classical = route(recogniser.category, False).method if recogniser.method == "sift" else recogniser.method
     model, reason, located = train_best(
-        photos,
+        shown,
         negatives,
         method=classical,
         features=features,

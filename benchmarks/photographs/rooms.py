@@ -13,19 +13,17 @@ LARGE = 48  # px along a box's shorter side
 
 
 class Room(NamedTuple):
-    """A picture, its boxes by class name, and whether it is of the half that the search was designed on."""
+    """A picture, and its boxes by class name."""
 
-    source: str
     rgb: np.ndarray
     boxes: dict[str, list[list[float]]]
-    is_development: bool
 
     def large(self, name: str) -> list[list[float]]:
         return [box for box in self.boxes.get(name, []) if min(box[2:]) >= LARGE]
 
 
 def read_rooms(data: Path) -> list[Room]:
-    """Both sets, in the order of their annotation files. Every second picture is for development."""
+    """Both sets, in the order of their annotation files."""
     rooms = []
     for source in SETS:
         folder = data / "photos" / source
@@ -34,6 +32,5 @@ def read_rooms(data: Path) -> list[Room]:
         boxes: dict[int, dict[str, list[list[float]]]] = {image["id"]: {} for image in coco["images"]}
         for each in coco["annotations"]:
             boxes[each["image_id"]].setdefault(names[each["category_id"]], []).append(each["bbox"])
-        for index, image in enumerate(coco["images"]):
-            rooms.append(Room(source, read_picture(folder / image["file_name"]), boxes[image["id"]], index % 2 == 1))
+        rooms += [Room(read_picture(folder / image["file_name"]), boxes[image["id"]]) for image in coco["images"]]
     return rooms

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from recognition import learned
+from recognition.boxes import overlaps
+from recognition.class_model import ClassModel
+from recognition.class_training import train_best, train_class
+from recognition.judges import Recipe, train_whole
+from recognition.negatives import Negatives
+from recognition.regions import Photo
+from recognition.search import search
+from tests.recognition.drawings import photos, room
+
+SMALL, LARGE, BESIDE = (40, 250, 60, 60), (270, 40, 170, 170), (60, 50, 120, 120)
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    trained = train_class(photos("wheel", 10, 0), others=photos("house", 6, 1))
+    return ClassModel.from_arrays(trained.to_arrays())
+
+
+def test_whole_pictures_of_new_members_are_accepted_and_others_are_not(wheel):
+    assert wheel.score_whole(photos("wheel", 10, 2)).min() >= 0.5
+    assert wheel.score_whole(photos("house", 10, 3) + [room(seed)[0] for seed in range(5)]).max() < 0.5
+    assert (wheel.estimate.photos, wheel.estimate.error) == (10, pytest.approx(0, abs=0.05))
+
+
+def test_every_instance_is_found_at_its_scale_with_its_mask(wheel):
+    rgb, (small, large, _) = room(0, ("wheel", SMALL), ("wheel", LARGE), ("house", BESIDE))
+    found = sorted(search(rgb, {"wheel": wheel}), key=lambda each: each.box[2])
+    for each, box, mask in zip(found, (SMALL, LARGE), (small, large), strict=True):
+        assert overlaps(each.box, box)[0, 0] > 0.7
+        assert (each.mask & mask).sum() / (each.mask | mask).sum() > 0.8
+
+
+def test_where_it_is_absent_nothing_is_reported(wheel):
+    assert [found for seed in range(5) for found in search(room(seed, ("house", LARGE))[0], {"wheel": wheel})] == []
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 500), (500, 3), (40, 40)])
+def test_a_blank_picture_of_any_shape_holds_nothing(wheel, shape):
+    assert search(np.zeros((*shape, 3), np.uint8), {"wheel": wheel}) == []
+
+
+@pytest.mark.parametrize(("method", "blocks"), [("gabor", 4), ("intensity", 1)])
+def test_the_papers_preset_keeps_to_its_features_and_threshold(method, blocks):
+    shown, given, new, other = (
+        [Photo(rgb) for rgb in photos(kind, 20, seed)] for seed, kind in enumerate(["wheel", "house"] * 2)
+    )
+    judge = train_whole(shown, Negatives(given), Recipe(method, "paper"), np.random.default_rng(0))
+    assert np.diff(judge.machine.edges).tolist() == [140 * 120] * blocks
+    assert (judge.machine.threshold, len(judge.machine.landmarks)) == (0, 40)
+    assert np.mean((judge([photo.whole for photo in new + other]) >= 0.5) == (np.arange(40) < 20)) > 0.85
+
+
+def test_without_the_extra_a_poor_estimate_names_it(monkeypatch):
+    monkeypatch.setattr(learned, "available", lambda: False)
+    nothing_in_common = [room(seed)[0][:100, :100] for seed in range(6)]
+    choice = train_best(nothing_in_common)
+    assert choice.model.method == "gabor"
+    assert choice.model.estimate.error > 0.1
+    assert "extra `learned`" in choice.reason
+    with pytest.raises(learned.MissingExtra, match="pip install"):
+        train_best(nothing_in_common, features="learned")
+
+
+@pytest.mark.parametrize(
+    ("pictures", "options", "message"),
+    [
+        ([], {}, "at least one photo"),
+        ([np.zeros((9, 9))], {}, "uint8 RGB"),
+        (photos("wheel", 1, 0), {"method": "hog"}, "gabor, intensity"),
+        (photos("wheel", 1, 0), {"method": "learned", "preset": "paper"}, "no learned features"),
+    ],
+)
+def test_a_bad_lesson_says_what_is_wrong(pictures, options, message):
+    with pytest.raises(ValueError, match=message):
+        train_class(pictures, **options)
