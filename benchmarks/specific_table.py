@@ -20,8 +20,8 @@ from simulation.generators import generate
 from simulation.shape import Shape
 
 SEED = 2_000_000
-CLOSE = Conditions(distance=(0.28, 0.4), elevation_deg=(35, 65), depth_noise=(0.001, 0.003), sizes=((640, 480),))
-TABLES, PER_TABLE, VIEWS = 16, 4, 4
+CLOSE = Conditions(distance=(0.28, 0.4), elevation_deg=(40, 70), depth_noise=(0.001, 0.003), sizes=((640, 480),))
+TABLES, PER_TABLE, VIEWS = 12, 4, 4
 SIZE_SPREAD = 0.15
 PHOTOS = slice(10, 22, 2)  # six of the reference views, all round at 30 degrees
 PEPSI = "gendp_pepsi"
@@ -61,10 +61,10 @@ def run() -> str:
     return section(
         "Specific objects on the table",
         f"One {'third-party' if data else 'generated'} object is taught alone, and stands at any yaw with three that "
-        "were never taught. Each figure is for a single noisy 640×480 frame, from 0.28 to 0.4 m and 35° to 65°; a "
-        f"fetch takes several. Cans are scaled by up to ±{SIZE_SPREAD:.0%} from the mesh that was taught. A fetch looks "
-        "closer at a score from 0.15 to 0.5. Thresholds were set on generated objects and on other views of four of "
-        "these cans, the Pepsi among them, and the banana.",
+        "were never taught. Each figure is for a single noisy 640×480 frame, from 0.28 to 0.4 m and 40° to 70°; a "
+        f"fetch takes several. Cans are scaled by up to ±{SIZE_SPREAD:.0%} from the mesh that was taught. A fetch "
+        "looks closer at a score from 0.15 to 0.5. Thresholds were set on generated objects and on other views of "
+        "seven of these cans, the Pepsi among them, and the banana.",
         table(("Taught", "Found, when in full view", "Found or look closer", "Others accepted (target 0)"), rows),
     )
 

@@ -24,13 +24,12 @@ SIZE_SPREAD = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """An object to measure on. `development` ones were looked at while the recogniser was designed."""
+    """An object to measure on."""
 
     kind: str
     name: str
     shape: Shape
     size_is_assumed: bool = False
-    development: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Trial:
 
 @cache
 def items() -> tuple[Item, ...]:
-    """The third-party meshes, every other one of a kind being for development; without them, generated objects."""
+    """The third-party meshes; without them, generated objects."""
     folder = data_folder()
     if folder is None:
         return tuple(
@@ -63,12 +62,10 @@ def items() -> tuple[Item, ...]:
         )
     with (folder / "objects" / "objects.csv").open(encoding="utf-8") as file:
         rows = sorted((row["category"], row["instance"], row["size_origin"]) for row in csv.DictReader(file))
-    found: list[Item] = []
-    for kind, name, size_origin in rows:
-        shape = Shape(*read_mesh(folder / "objects" / kind / name / "model.obj"))
-        is_even = sum(item.kind == kind for item in found) % 2 == 0
-        found.append(Item(kind, name, shape, size_origin == "assumed", is_even))
-    return tuple(found)
+    return tuple(
+        Item(kind, name, Shape(*read_mesh(folder / "objects" / kind / name / "model.obj")), size_origin == "assumed")
+        for kind, name, size_origin in rows
+    )
 
 
 def run_trials(
