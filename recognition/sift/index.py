@@ -73,4 +73,4 @@ class KeypointIndex:
         support = np.bincount(owner, weight**2)
         for number in np.argsort(-support)[: np.count_nonzero(support)]:
             own = np.arange(*np.searchsorted(owner, [number, number + 1]))
-            yield int(number), matches.take(own[np.argsort(-weight[own], kind="stable")])
+            yield int(number), matches.take(own[np.argsort(ratio[query[own], rank[first[own]]])])
