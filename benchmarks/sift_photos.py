@@ -17,11 +17,16 @@ from recognition.sift.search import SiftSearch
 from robot_stack.files.pictures import picture_files, read_picture
 
 TITLE = "Specific objects in photographs"
-HEADER = ("", "Held out", "All", "Target")
+HEADER = ("", "Measured", "Target")
 BANDS = (0.1, 0.5, 0.9, 1.0)
-
-# Whether a trial was in the development part, and whether it came out true.
-Trials = list[tuple[bool, bool]]
+NOT_A_PHOTO = "055"  # this book's scene is a notice that reads "This image does not exist"
+METHOD = f"""
+Each set's objects are taught together from their reference pictures, uncropped and with no negatives. None of the sets
+is a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and the
+colour check on the first scene of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
+exist. That of book 008 shows another edition, with another layout and colours, and counts as a miss. In trials before
+this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
+"""
 
 
 def run() -> str:
@@ -35,10 +40,7 @@ def run() -> str:
     bands = [(low, high, (scores > low) & (scores <= high)) for low, high in pairwise(BANDS)]
     return section(
         TITLE,
-        "Each set's objects are taught together from their reference pictures, uncropped and with no negatives. "
-        "Thresholds were set on a development part: the first 20 books, every third ycb-video scene and the first "
-        'scene of each carton. "Held out" is the rest. In trials before this project, textbook SIFT found 99% of the '
-        "books and accepted another in 26% of the scenes.",
+        METHOD,
         table(HEADER, [*books, *tables, *_cartons(photos / "grocery-cartons")]),
         "How often a score is borne out, taking each object's best sighting in each book and ycb-video scene:",
         table(
@@ -63,16 +65,17 @@ def _best_scores(search: SiftSearch, rgb: np.ndarray) -> dict[str, float]:
 
 def _books(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:
     search = taught({path.stem: [path] for path in picture_files(folder / "references")})
-    found, wrong, unopposed = [], [], []
-    for number, path in enumerate(picture_files(folder / "scenes")):
-        rgb, development = read_picture(path), number < 20
+    found, wrong, unopposed = {}, [], []
+    for path in picture_files(folder / "scenes"):
+        rgb = read_picture(path)
         labels, scores = {each.label for each in search.find(rgb, search.names)}, _best_scores(search, rgb)
-        found.append((development, path.stem in labels))
-        wrong.append((development, bool(labels - {path.stem})))
-        unopposed.append((development, any(s >= ACCEPTED for name, s in scores.items() if name != path.stem)))
+        found[path.stem] = path.stem in labels
+        wrong.append(bool(labels - {path.stem}))
+        unopposed.append(any(s >= ACCEPTED for name, s in scores.items() if name != path.stem))
         scored += [(score, name == path.stem) for name, score in scores.items()]
     return [
-        _row("Book covers: found", found, "≥ 97%"),
+        _row("Book covers: found, of all the scenes", list(found.values()), "≥ 97%"),
+        _row("Book covers: found, of those that show a book", [found[n] for n in found if n != NOT_A_PHOTO], "≥ 97%"),
         _row("Book covers: scenes where another of the 60 is accepted", wrong, "≤ 1%"),
         _row("Book covers: the same, if the right book does not compete", unopposed, ""),
     ]
@@ -82,10 +85,10 @@ def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, .
     coco = json.loads((folder / "annotations.json").read_text())
     names = {category["id"]: category["name"] for category in coco["categories"]}
     search = taught({name: picture_files(folder / "references" / name) for name in names.values()})
-    found: dict[str, Trials] = {name: [] for name in names.values()}
+    found: dict[str, list[bool]] = {name: [] for name in names.values()}
     false = []
-    for number, image in enumerate(coco["images"]):
-        rgb, development = read_picture(folder / image["file_name"]), number % 3 == 0
+    for image in coco["images"]:
+        rgb = read_picture(folder / image["file_name"])
         truth = {
             names[box["category_id"]]: box["bbox"] for box in coco["annotations"] if box["image_id"] == image["id"]
         }
@@ -93,9 +96,9 @@ def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, .
         for each in search.find(rgb, search.names):
             hit = each.label in missing and overlaps(each.box, truth[each.label]).item() >= 0.5
             missing -= {each.label} if hit else set()
-            false.append((development, not hit))
+            false.append(not hit)
         for name in truth:
-            found[name].append((development, name not in missing))
+            found[name].append(name not in missing)
         scored += [(score, name in truth) for name, score in _best_scores(search, rgb).items()]
     return [
         _row("ycb-video: boxes found at IoU 0.5", [trial for own in found.values() for trial in own], "≥ 80%"),
@@ -108,16 +111,15 @@ def _cartons(folder: Path) -> list[tuple[str, ...]]:
     search = taught({path.stem: [path] for path in picture_files(folder / "references")})
     right, wrong = [], []
     for name in sorted(search.names):
-        for number, path in enumerate(picture_files(folder / "scenes" / name)):
+        for path in picture_files(folder / "scenes" / name):
             largest = max(search.find(read_picture(path), search.names), key=lambda each: each.mask.sum(), default=None)
-            right.append((number == 0, largest is not None and largest.label == name))
-            wrong.append((number == 0, largest is not None and largest.label != name))
+            right.append(largest is not None and largest.label == name)
+            wrong.append(largest is not None and largest.label != name)
     return [
         _row("Grocery cartons: the largest detection has the right one of 31 names", right, ""),
         _row("Grocery cartons: it has a wrong one", wrong, ""),
     ]
 
 
-def _row(title: str, trials: Trials, target: str) -> tuple[str, ...]:
-    held_out = [outcome for development, outcome in trials if not development]
-    return title, rate(sum(held_out), len(held_out)), rate(sum(outcome for _, outcome in trials), len(trials)), target
+def _row(title: str, trials: Sequence[bool], target: str) -> tuple[str, ...]:
+    return title, rate(sum(trials), len(trials)), target

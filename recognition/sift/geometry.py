@@ -33,12 +33,13 @@ class Placement(NamedTuple):
 def largest_group(matches: Matches) -> np.ndarray:
     """(n,) bool: the matches that agree with the best of the poses that single matches propose."""
     seeds = matches.take(np.s_[:SEEDS])
-    offset = seeds.linear @ (matches.source.T - seeds.source[..., None])
-    error = _length(matches.target.T - seeds.target[..., None] - offset, axis=1)
-    maps, seed_maps = matches.linear.reshape(-1, 4), seeds.linear.reshape(-1, 4, 1)
+    source, target = matches.source.T.copy(), matches.target.T.copy()  # rows that are contiguous are far quicker
+    offset = seeds.linear @ (source - seeds.source[..., None])
+    error = _length(target - seeds.target[..., None] - offset, axis=1)
+    maps, seed_maps = matches.linear.reshape(-1, 4).T.copy(), seeds.linear.reshape(-1, 4, 1)
     scale = _length(seed_maps, axis=1)
     near = error < TOLERANCE * scale / 2 + DRIFT * _length(offset, axis=1)
-    agree = near & (_length(maps.T - seed_maps, axis=1) < FRAME_TOLERANCE * scale)
+    agree = near & (_length(maps - seed_maps, axis=1) < FRAME_TOLERANCE * scale)
     return agree[np.argmax(agree @ (matches.weight + 0.25))]
 
 

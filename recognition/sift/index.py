@@ -14,6 +14,7 @@ FOREST = {"algorithm": 1, "trees": 4}  # FLANN's randomised k-d trees
 LEAVES_CHECKED = 48
 FARTHEST = 0.6  # between unit descriptors; unrelated patches lie at about 0.8
 RATIO = 0.95  # against the last neighbour, as the second is often the same point in another view
+CROWDED = 0.3  # a last neighbour nearer than this is still that point, and says nothing of how distinctive it is
 
 
 class Matches(NamedTuple):
@@ -56,7 +57,7 @@ class KeypointIndex:
             scene.descriptors.astype(np.float32), NEIGHBOURS, params={"checks": LEAVES_CHECKED}
         )
         distance = np.sqrt(squared) / DESCRIPTOR_LENGTH
-        ratio = distance / np.maximum(distance[:, -1:], 0.3)
+        ratio = distance / np.maximum(distance[:, -1:], CROWDED)
         query, rank = np.nonzero((distance < FARTHEST) & (ratio < RATIO))
         stored = found[query, rank]
         weight = np.minimum((1 - ratio[query, rank]) / 0.3, 1)

@@ -68,8 +68,11 @@ class SiftSearch:
             if weak and weak_looks >= WEAK_LOOKS:
                 return
             middle = matches.target[group].mean(axis=0).tolist()
-            looks = sum(cv2.pointPolygonTest(outline, middle, False) > 0 for outline in outlines[name])
-            if looks >= LOOKS_PER_INSTANCE or (weak and name not in names):
+            looks = [outline for outline in outlines[name] if cv2.pointPolygonTest(outline, middle, False) > 0]
+            if len(looks) >= LOOKS_PER_INSTANCE:
+                queue.add(number, matches.take(~(group | _inside(looks[0], matches.target))))
+                continue
+            if weak and name not in names:
                 queue.add(number, matches.take(~group))
                 continue
             placement, rest = place(matches, group, reference.mask.shape)
@@ -107,6 +110,13 @@ def _outline(reference: Reference, placement: Placement) -> np.ndarray:
     """(n, 2) convex outline of the reference's object in the scene."""
     contours, _ = cv2.findContours(reference.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return project(placement.homography, cv2.convexHull(np.concatenate(contours))[:, 0]).astype(np.float32)
+
+
+def _inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(n,) whether each point lies within a convex outline."""
+    edges, offsets = np.roll(outline, -1, axis=0) - outline, points[:, None] - outline
+    sides = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0]
+    return (sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)
 
 
 def _enlarged(found: Detection, shape: tuple[int, ...]) -> Detection:
