@@ -73,8 +73,8 @@ def target_of(cue: Cue, phrase: Phrase, words: Words, vocabulary: Vocabulary) ->
         earlier = referent(cue, phrase, words, vocabulary)
         if earlier is None:
             is_vague = cue.kind == "order" and phrase.said[-1:] in (("it",), ("them",), ("one",))
-            is_idiom = _AFTER_A_VAGUE_OBJECT.match(" ".join((*words[phrase.end :], "")))  # "take it easy"
-            return phrase if is_vague and not is_idiom else None
+            is_saying = _AFTER_A_VAGUE_OBJECT.match(" ".join((*words[phrase.end :], "")))  # "take it easy"
+            return phrase if is_vague and not is_saying else None
         if phrase.said[-1:] == ("one",) and phrase.is_described:
             earlier.colour = earlier.side = earlier.size = None  # "not the red cup, the blue one"
         earlier.absorb(phrase)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from speech_recognition import AudioSource
 
 # A short clip that makes no sense is heard again, slower and lower: Whisper's slips then seldom repeat.
-SECOND_HEARING_S = 5
+SECOND_HEARING_S = 4
 SECOND_PACE = 0.9
 
 

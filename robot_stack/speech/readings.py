@@ -61,7 +61,8 @@ def is_doubtful(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) -
     if not likeliest or _forbids(likeliest):
         return False
     request = understand(best_reading(readings, vocabulary), vocabulary)
-    return bool(request.unchecked) or not (_thing_asked_for(request) or _is_remark(request.text, vocabulary))
+    is_garbled = bool(request.known and request.unchecked)  # "the queen box"
+    return is_garbled or not (_thing_asked_for(request) or _is_remark(request.text, vocabulary))
 
 
 def pooled(*hearings: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
