@@ -32,12 +32,19 @@ _PADDING = re.compile(
     r"|help (?:me|us)(?: to)?|go|come|please|kindly|just|also|now|ever|even|maybe|perhaps|already"
     r"|(?!usually|normally|rarely|generally|nearly)\w+ly|quick|better|best|rather|first|still|by any chance|um|uh)(?= )"
 )
+# These pass on the mood that they are given: "start looking" asks, and "do not start looking" forbids.
+_CARRIER = re.compile(
+    r" (?:(?:attempt|proceed|continue|begin|start|manage|endeavou?r|prepare|do your best|make an effort"
+    r"|(?:be|make) sure) to|(?:try|start|begin|keep|continue|resume|consider|go|(?:see|set) about)(?= \w+ing ))"
+    r" \w+ $"
+)
 _NEGATED = re.compile(
     r"(?: (?:not|never)(?: you| to| dare| bother| think (?:about|of)| be| need| have| want| like| supposed| allowed"
     r"| going| got| ask| asking| tell| say| necessary| (?:under|on|at|for) any \w+| for| think you (?:should"
     r"|need to|could))*| never ,(?: ever ,?)?"
     r"| no (?:need|reason|point)(?: for you)?(?: to| in)?| (?:stop|quit|avoid|without|nor|cancel|forbid you to)"
     r"| (?:forget|never mind|instead|refrain)(?: about| of| from)?| no longer(?: need to)?"
+    r"| (?:(?:do|should|must|will) not|not to|never)(?: (?!(?:and|but|so|just|forget|fail) )\w+){1,5} to"
     r"| no (?:circumstances|account)(?: should you| are you to)?) $"
 )
 _NEGATIVE_THAT_ASKS = re.compile(
@@ -51,8 +58,7 @@ _ASKS = re.compile(
     r"|(?:want|need|like|love|ask|asked|asking|told|telling|get|trouble|for|command|order|instruct|request|require"
     r"|expect|beg|begging|urge|prefer|wish|bother|persuade|convince|invite|trust|(?:count|rely)\w* on|needing"
     r"|wanting|asks|wants) (?:you|someone|the robot) to"
-    r"|(?:able|possible|enough|as|remember|sure|time|willing|free|trouble|much|(?:job|task|mission|do|,) is) to"
-    r"|(?<! i )(?<! we )(?:attempt|proceed|continue|begin|start|manage|endeavou?r|effort|your|prepare) to"
+    r"|(?:able|possible|enough|as|remember|time|willing|free|trouble|much|(?:job|task|mission|do|,) is) to"
     r"|(?:sure|chance|about|if|(?:ask|request|suggest|insist|demand|prefer|important|essential|sure) that) you) $"
 )
 # Whatever pads out a "could you", a verb that hangs on it is asked for, unless it is someone else's to do.
@@ -64,7 +70,7 @@ _WITHIN_A_REQUEST = re.compile(
 _NO_VERB = "|".join(sorted(filter(str.isalpha, lexicon.FUNCTION_WORDS | {"remind", "tell", "ask", "teach"})))
 # The purpose of an order is ordered too: "go to the kitchen to get a cup", "look around until you find it".
 _PURPOSE_OF_AN_ORDER = re.compile(
-    r"(?:^|,| (?:and|then|now|please|robot|(?:could|would|will) you|you (?:\w+ )?to))"
+    r"(?:^|,| (?:and|then|so|now|please|robot|(?:could|would|will) you|you (?:\w+ )?to))"
     rf" (?:{GO}|come|move|look|search|check|keep \w+ing|your|you (?:might|may|will|would|should|are)"
     rf"|(?!(?:{_NO_VERB}) )\w+(?<!ed)(?<!ing)(?<!s) (?:the|your|around|through|into|over))"
     r"(?: (?!(?:i|we|he|she|they|not|how|me to|him|her|them|was|were|allowed|welcome) )\w+)*"
@@ -82,12 +88,13 @@ _ONLY_WONDERS = re.compile(
 )
 _JOINED_TO_NO_ORDER = re.compile(
     r"(?:^|,) (?:(?:i|we|he|she|they) (?:will|shall|(?:am|is|are) going|usually|always|often)"
-    r"|let me|do not(?! forget| worry)|never(?! mind))(?: [^,]*)? (?:and|or|then) $"
+    r"|\w+(?<!you) will(?! you)|let me|(?:you )?(?:do|should|must) not(?! forget| worry)|never(?! mind))"
+    r"(?: [^,]*)? (?:and|or|then) $|(?: (?:not|no need)(?: want you)? to|^ did you) \w+ (?:and|or) $"
 )
 _BEFORE_ING = re.compile(
-    r" (?:mind|(?:how|what|see|set) about|try|start|begin|keep|continue|resume|consider|fancy|feel like"
+    r" (?:mind|(?:how|what) about|fancy|feel like"
     r"|(?:up|okay|ok) (?:for|to|with)"
-    r"|(?:help|hand|assist|assistance|aid)(?: me)?(?: out)?(?: with| in| by)?|favou?r (?:by|of)|go|care of|work on"
+    r"|(?:help|hand|assist|assistance|aid)(?: me)?(?: out)?(?: with| in| by)?|favou?r (?:by|of)|care of|work on"
     r"|(?:start|begin) by|get busy|(?:job|task|mission) (?:is|,)|(?:appreciate|of) your?) $"
 )
 _WISH_DENIED = re.compile(r" not (?:(?:think|say|said|mean|sure|like) (?:that )?)?$")
@@ -141,6 +148,9 @@ def _phrase_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
 
 
 def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
+    form = found.lastgroup
+    if carrier := _CARRIER.search(f"{lead}{found[0].split()[0]} "):
+        lead, form = lead[: carrier.start() + 1], "order"
     plain = _PADDING.sub("", lead)
     if _NEGATIVE_THAT_ASKS.search(plain) or (_QUESTION_TAG.search(plain) and " could you " in found.string):
         return "asks"
@@ -149,11 +159,11 @@ def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
     if _ONLY_WONDERS.search(plain) or _JOINED_TO_NO_ORDER.search(plain):
         return "tells"
     is_purpose = _PURPOSE_OF_AN_ORDER.search(lead)
-    if found.lastgroup != "past" and way is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
+    if form != "past" and way is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
         asks = True
-    elif found.lastgroup == "ing":
+    elif form == "ing":
         asks = bool(_BEFORE_ING.search(lead) or _BEFORE_ING.search(plain))
-    elif found.lastgroup == "past":
+    elif form == "past":
         asks = "would " in found.string and bool(re.search(r" if you (?:\w+ and )?$", plain))
     elif _ASKS.search(plain) or is_purpose or (way.intent == "find" and _ASKS_TO_FIND.search(plain)):
         asks = True

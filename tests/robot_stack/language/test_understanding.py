@@ -244,7 +244,7 @@ def test_any_text_gives_a_request_that_is_whole_or_has_a_reason(text, names):
 
 @given(
     st.sampled_from(["don't", "do not", "never", "please don't ever"]),
-    st.sampled_from(["bring me", "find", "go get"]),
+    st.sampled_from(["bring me", "find", "go get", "attempt to find", "keep looking for", "go to the table to get"]),
     st.sampled_from(NAMES),
 )
 def test_a_forbidden_object_is_never_fetched(negation, verb, name):
