@@ -24,8 +24,8 @@ METHOD = f"""
 Each set's objects are taught together from their reference pictures, uncropped and with no negatives. None of the sets
 is a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and the
 colour check on the first scene of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
-exist. That of book 008 shows another edition, with another layout and colours, and counts as a miss. In trials before
-this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
+exist. Those of books 008 and 037 show other editions, with other layouts and colours, and count as misses. In trials
+before this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
 """
 
 
