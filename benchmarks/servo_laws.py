@@ -12,6 +12,7 @@ from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan, start_
 
 LAWS = ("linear", "kernel", "exemplar")
 WITH_DEPTH, WITHOUT_DEPTH = Conditions(most_steps=150), Conditions(use_depth=False, most_steps=150)
+TARGET = "mean ≤ 2.5 cm, 10°"
 RINGS = ((0.08, 25), (0.11, 35))  # metres and degrees from the goal
 METHOD = """
 Each law alone, on cups, from starts 4 to 6 cm and 12° to 18° away; the target is the paper's mean of 2.5 cm and 10°,
@@ -38,7 +39,7 @@ def run() -> str:
     return section(
         "Servo: the paper's laws",
         f"{METHOD}{source()}",
-        table(["Law", *HEADER], ([law, *row(own)] for law, own in runs.items())),
+        table(["Law", "Target", *HEADER], ([law, TARGET * (law in LAWS), *row(own)] for law, own in runs.items())),
         "The basin: runs with depth that end within 2.5 cm and 10°, from farther away.",
         table(["Start", *LAWS], basin),
     )

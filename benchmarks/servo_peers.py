@@ -20,18 +20,19 @@ PHOTOMETRIC = partial(GoalImageLaw, describe=np.asarray)
 SIFT = partial(PointLaw, describe=sift_points, ratio=0.85)
 DINO = partial(PointLaw, describe=dino_points, ratio=1.0)
 DIRECT, POINTS = Conditions(most_steps=150), Conditions(size=(640, 480), most_steps=60)
+TARGET = "≤ half of DINOv2's error"
 METHOD = """
-Each cup once, from near starts. A peer servos to a noiseless goal image with depth: the same instance's, or the next
+Every other cup, from near starts. A peer servos to a noiseless goal image with depth: the same instance's, or the next
 cup's, resized to this one so that its size is no handicap. All get true masks and depth, and our speed limits.
 Photometric servoing shares our POG law's code: three scales, Levenberg-Marquardt, and the goal's depth map. The point
 laws run at 640×480 for 60 steps, on mutual matches with outliers weighed down; DINOv2-small sees a 308 px crop of the
-object, after the method of ViT-VS. The target is at most half the DINOv2 peer's error.
+object, after the method of ViT-VS. Their damping was compared at two or three values on three of the other cups.
 """
 
 
 def run() -> str:
     model, cups = model_of("cup"), subjects_of("cup")
-    trials = plan(model, cups, "near", len(cups), DIRECT, SEED)
+    trials = plan(model, cups, "near", len(cups), DIRECT, SEED)[1::2]
     entries = [
         ("**cascade**", "none", law_of(model), DIRECT),
         ("kernel", "none", law_of(model, "kernel"), DIRECT),
@@ -44,8 +45,8 @@ def run() -> str:
     rows = []
     for name, picture, make_law, conditions in entries:
         runs = list(fly(make_law, [replace(trial, conditions=conditions) for trial in trials]))
-        rows.append([name, picture, *row(runs)[:6]])
-    return section("Servo: peers", f"{METHOD}{source()}", table(["Law", "Goal image", *HEADER[:6]], rows))
+        rows.append([name, picture, TARGET * (name == "**cascade**"), *row(runs)[:6]])
+    return section("Servo: peers", f"{METHOD}{source()}", table(["Law", "Goal image", "Target", *HEADER[:6]], rows))
 
 
 def _peer(make: Callable[[View], Law], skip: int, trial: Trial) -> Law:

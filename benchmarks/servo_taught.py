@@ -8,20 +8,23 @@ from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan
 from robot_stack.teaching.servo import teach_servo
 from simulation.generators import generate
 
+TARGET = "≥ 90% within 2.5 cm, 10°"
 METHOD = """
-`teach_servo` as `teach --meshes` calls it for a new name: it is told neither the kind nor the symmetry. Far starts, with
-depth. The target, for 20 meshes, is 90% within 2.5 cm and 10°.
+`teach_servo` as `teach --meshes` calls it for a new name: it is told neither the kind nor the symmetry. Far starts,
+with depth.
 """
 
 
 def run() -> str:
-    cases = [("20 generated cups", [generate("cup", seed) for seed in range(20)], subjects_of("cup", 2))]
+    cases = [("20 generated cups", [generate("cup", seed) for seed in range(20)], subjects_of("cup", 2), TARGET)]
     if data_folder():
         shoes = subjects_of("shoe")
-        cases.append(("4 of the 7 shoes", [shoe.shape for shoe in shoes[::2]], shoes[1::2] * 6))
+        cases.append(("4 of the 7 shoes", [shoe.shape for shoe in shoes[::2]], shoes[1::2] * 6, ""))
     rows = []
-    for name, shapes, subjects in cases:
+    for name, shapes, subjects, target in cases:
         model = teach_servo(shapes)
         runs = list(fly(law_of(model), plan(model, subjects, "far", len(subjects), Conditions(), SEED)))
-        rows.append([name, len({subject.name for subject in subjects}), *row(runs)])
-    return section("Servo: taught categories", f"{METHOD}{source()}", table(["Taught from", "Others", *HEADER], rows))
+        rows.append([name, target, len({subject.name for subject in subjects}), *row(runs)])
+    return section(
+        "Servo: taught categories", f"{METHOD}{source()}", table(["Taught from", "Target", "Others", *HEADER], rows)
+    )

@@ -14,7 +14,7 @@ from servoing.pose_bank import Example
 from servoing.symmetry import symmetry_of
 from simulation.generators import generate
 
-CUPS = 100
+CUPS = 200
 
 
 def training_banks(goals: Sequence[np.ndarray]) -> list[list[Sequence[Example]]]:

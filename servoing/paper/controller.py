@@ -10,7 +10,7 @@ from servoing.interaction import damped_twist, image_interaction
 from servoing.paper.canvas import soft_glyph
 from servoing.paper.costs import Cost
 from servoing.paper.machines import damping_for
-from servoing.poses import ROUND, checked_pose, goal_ring, pose_error
+from servoing.poses import ASYMMETRIC, ROUND, checked_pose, goal_ring, pose_error
 from servoing.view import View, object_view
 
 if TYPE_CHECKING:
@@ -18,8 +18,13 @@ if TYPE_CHECKING:
 
 GAIN = 6.0  # 1/s; the machines ask for about half of the way
 CLOSE, CLOSE_DEG = 0.0008, 0.4  # metres and degrees of correction at which to stop
+# Outside the desired class the score is nearly flat, so a short correction is stretched towards this many metres.
+STRIDE, MOST_STRETCH = 0.012, 4.0
+PATIENCE = 0.4  # seconds without a new lowest score after which the descent is over
+FALL, RISE = 0.003, 0.1  # the least fall that counts, and the rise that means that the object has moved
 BASIN = (0.03, 10.0)  # metres and degrees from the goal at which the cascade hands over
 OUTSIDE = (0.05, 20.0)  # and at which it takes back
+AGREED = (0.02, 8.5)  # and within which it must put the camera for a law to have arrived
 CHANCES = 2  # handovers in a run; after that the cascade finishes
 
 
@@ -67,27 +72,45 @@ class PaperController:
         glyph = soft_glyph(machines.canvas.pog(view))
         score, gradient = cost.cost(glyph.ravel())
         interaction = image_interaction(glyph, machines.canvas.flow)
-        gradient = gradient / (machines.curvature * cost.steepness(score))
+        steepness = cost.steepness(score)
         score -= cost.goal_level
         origin, up = self.goal[:3, 3], self.goal[:3, 2]
-        twist = damped_twist(interaction, gradient, damping_for(glyph))
+        twist = damped_twist(interaction, gradient / (machines.curvature * steepness), damping_for(glyph))
         if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
             twist -= (twist[3:] @ up) * np.concatenate([np.cross(origin, up), up])
-        settled = self._settling.update(np.concatenate([twist[:3] + np.cross(twist[3:], origin), twist[3:]]), dt)
+        correction = np.concatenate([twist[:3] + np.cross(twist[3:], origin), twist[3:]])
+        if score > 0:
+            twist *= np.clip(STRIDE / (np.linalg.norm(correction[:3]) + 1e-9), 1, MOST_STRETCH)
+        settled = self._settling.update(correction * self._descending(score / steepness, dt), dt)
         self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else GAIN * twist, dt)
         reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
         if reason == ARRIVED:
             reason = self._second_opinion(view)
         return Step(self._twist.copy(), reason == ARRIVED, score, reason)
 
+    def _descending(self, score: float, dt: float) -> bool:
+        """False once the score stops falling in the desired class: L is inexact, and would lead on past the minimum."""
+        if score > 0 or not self._lowest - FALL < score < self._lowest + RISE:
+            self._lowest, self._waited = score, 0.0
+        self._waited += dt
+        return score > 0 or self._waited < PATIENCE
+
     def _second_opinion(self, view: View) -> str:
         """These classifiers have seen no other category and tell tilt poorly, so the cascade's may refuse."""
         self._cascade.reset(self.goal)
         step = self._cascade.step(*view)
-        return UNFAMILIAR if step.reason == UNFAMILIAR else ARRIVED if step.score <= 0 else STALLED
+        if step.reason == UNFAMILIAR:
+            return UNFAMILIAR
+        pose = self._cascade.estimate(*view)
+        return ARRIVED if step.score <= 0 and self._within(pose, *AGREED, self._cascade.seen_symmetry_deg) else STALLED
+
+    def _within(self, pose: np.ndarray | None, metres: float, degrees: float, symmetry_deg: int = ASYMMETRIC) -> bool:
+        error = None if pose is None else pose_error(pose, self.goal, symmetry_deg)
+        return error is not None and error.translation < metres and error.rotation_deg < degrees
 
     def _halt(self) -> np.ndarray:
         self._twist, self._settling = np.zeros(6), Settling(CLOSE, CLOSE_DEG)
+        self._lowest, self._waited = np.inf, 0.0
         return np.zeros(6)
 
 
@@ -126,7 +149,3 @@ class HandoverController(PaperController):
         self._halt()
         self._twist = coarse.twist.copy()
         return coarse
-
-    def _within(self, pose: np.ndarray | None, metres: float, degrees: float) -> bool:
-        error = None if pose is None else pose_error(pose, self.goal)
-        return error is not None and error.translation < metres and error.rotation_deg < degrees

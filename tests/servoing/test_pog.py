@@ -66,7 +66,7 @@ def test_the_interaction_matrix_predicts_a_warped_glyph(axis, model, flight):
     assert agreement(predicted, (warped(dt) - warped(-dt)) / (2 * dt)) == pytest.approx((1, 1), abs=0.05)
 
 
-@pytest.mark.parametrize(("axis", "dt"), enumerate([0.005, 0.005, 0.02, 0.017, 0.017, 0.1]))
+@pytest.mark.parametrize(("axis", "dt"), list(enumerate([0.005, 0.005, 0.02, 0.017, 0.017, 0.1])))
 def test_the_interaction_matrix_predicts_rendered_motion(axis, dt, model, flight):
     canvas, twist = model.paper[0][0].canvas, np.eye(6)[axis]
     before, now, after = (soft_glyph(canvas.pog(flight.view(moved(model.goal, twist, t)))) for t in (-dt, 0, dt))

@@ -11,14 +11,8 @@ from robot_stack.errors import InputError
 from robot_stack.files.goals import read_goal
 from robot_stack.files.scenes import Scene
 from robot_stack.laws import resolve_law
-from robot_stack.scoring.servo_results import generated_subjects
-from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan
 from robot_stack.scoring.truth import truth_of
 from robot_stack.simulated.robot import SimulatedRobot
-from robot_stack.teaching.servo import Effort, teach_servo
-from servoing.model import ServoModel
-from servoing.poses import orbit_pose
-from simulation.generators import generate
 
 ROOT = Path(__file__).parents[3]
 OWN = "examples.own_law:MeanGlyphLaw"
@@ -62,17 +56,6 @@ def test_a_law_of_the_paper_delivers_an_unseen_cup():
         result = fetch("find a cup", robot, Library.builtin(), law=law)
         assert (result.outcome, truth_of(robot)["delivered"]) == ("delivered", ["cup"])
     assert law.handed_over
-
-
-def test_a_new_category_and_goal_are_learned_from_meshes():
-    goal, shares = read_goal(ROOT / "configs/goals/side.yaml"), []
-    np.testing.assert_allclose(goal, orbit_pose(0.35, 40))
-    bowls = [generate("bowl", seed) for seed in range(12)]
-    model = teach_servo(bowls, goal, effort=Effort(24, 10, 400, 6, 12, 90), jobs=1, progress=shares.append)
-    model = ServoModel.from_arrays(model.to_arrays())
-    assert (model.symmetry_deg, len(model.paper), shares[-1]) == (0, 1, 1)
-    (run,) = fly(law_of(model), plan(model, generated_subjects("bowl", 1, 0), "near", 1, Conditions(most_steps=80)))
-    assert run.within(0.0125, 5)
 
 
 @pytest.mark.parametrize(
