@@ -41,8 +41,8 @@ def box_of(mask: np.ndarray) -> Box:
 
 def shared_area(a: Detection, b: Detection) -> float:
     """The share of the smaller of two masks that lies in the other."""
-    smaller = min(np.count_nonzero(a.mask), np.count_nonzero(b.mask))
-    return np.count_nonzero(a.mask & b.mask) / max(smaller, 1)
+    smaller = min(int(np.count_nonzero(each.mask)) for each in (a, b))
+    return int(np.count_nonzero(a.mask & b.mask)) / max(smaller, 1)
 
 
 def one_per_region(ranked: Iterable[Detection]) -> list[Detection]:

@@ -64,14 +64,16 @@ class Suspect:
                 return self._sighted.get(name, 0)
             looks = min(fit.colour, fit.pattern) if fit.shown > A_SIDE else fit.colour
             return UNVERIFIED * max(shape, _above(looks, 0.6, 0.04))
-        plausible = shape * _above(fit.colour, 0.5 if printed else 0.62, 0.03)  # fine print blurs into other colours
         pattern = _above(fit.pattern, 0.58, 0.04)
         if printed:
-            # A print that is right only in places is another print.
-            verified = pattern * (fit.detail > PRINT) * _above(fit.colour + fit.pattern, 1.36, 0.03)
+            # A print that is right only in places is another print; one that is right in poor light still may be it.
+            likeness = (fit.colour + fit.pattern) / 2
+            plausible = shape * _above(max(fit.colour, likeness), 0.52, 0.03)
+            verified = pattern * (fit.detail > PRINT) * _above(likeness, 0.7, 0.015)
             if verified < 0.9 and plausible > ACCEPTED:  # print too fine for the surface's points may suit SIFT
                 verified = max(verified, self._sighted.get(name, 0) * _above(fit.colour, 0.75, 0.02))
         else:
+            plausible = shape * _above(fit.colour, 0.62, 0.03)
             verified = min(1, UNVERIFIED + (1 if by_class is None else by_class))
             verified *= pattern if fit.detail > BOLD_PRINT else 1
         return plausible * max(verified * _above(fit.shown, A_SIDE, 0.04), UNVERIFIED)
@@ -104,7 +106,7 @@ class Suspect:
         sightings = [s for s in self._search.sightings(crop, self._search.names, region) if s.score > UNVERIFIED]
         for sighting in sightings:
             pattern, _, colour, clash, _ = sighting.agreement
-            covered = np.count_nonzero(sighting.mask(crop.shape) & region) / max(np.count_nonzero(region), 1)
+            covered = float((sighting.mask(crop.shape) & region).sum() / (region.sum() + 1))
             score = sighting.score * _above(pattern, 0.5, 0.04) * _above(colour, 0.72, 0.025)
             score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.25, 0.03)
             if sighting.name != max(sightings, key=lambda rival: rival.likeness).name:

@@ -19,6 +19,7 @@ FRAGMENT_AREA = 7e-4  # square metres: less, in the air beside a larger thing, i
 FRAGMENT_REACH = 0.04  # metres
 FLOOR_INSET = 0.012  # metres inside a vessel's outline, where a low pixel is its floor
 FLOOR_SHARE = 0.4  # the same, as a share of its half width
+OPEN_MOUTH = 0.04  # of an object's window: a smaller gap in its top is no vessel's floor
 LEAST_GAPS = 0.002  # of an object's window: fewer are not worth a look
 STEP = 0.012  # metres of depth between neighbouring pixels of different surfaces
 MOST_PATCHES = 200  # the largest in the image; a room behind the table can leave thousands of specks
@@ -91,6 +92,7 @@ def measure_relief(depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, c
     blocked[[0, -1]] = blocked[:, [0, -1]] = True
     for label, box in windows.items():
         mask = (labels[box] == label).view(np.uint8)
+        mask |= _mouth(mask, x[box], y[box], heights[box]) & (labels[box] == 0)
         mask |= _floor(mask, blocked[box], x[box], y[box], depth[box] == 0) & (labels[box] == 0)
         rows, columns = box
         placed = np.s_[top + rows.start : top + rows.stop, left + columns.start : left + columns.stop]
@@ -210,6 +212,16 @@ def _owner(labels: np.ndarray, x: np.ndarray, y: np.ndarray, label: int, known: 
         return 0
     distances = np.hypot(x[touching] - x[fragment].mean(), y[touching] - y[fragment].mean())
     return int(labels[touching][distances.argmin()]) if distances.min() < FRAGMENT_REACH else 0
+
+
+def _mouth(mask: np.ndarray, x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """What is seen through a round rim, which belongs to its vessel even if the rim is too thin to show all round."""
+    top = mask.view(bool) & (heights > cv2.minMaxLoc(heights, mask)[1] - TOP_BAND)
+    if np.count_nonzero(hull(top.view(np.uint8)) > filled(mask)) > OPEN_MOUTH * mask.size and (
+        rim := round_top(x[top], y[top], heights[top])
+    ):
+        return hull((top & (rim.beyond(x, y) < 1)).view(np.uint8))
+    return np.zeros_like(mask)
 
 
 def _floor(mask: np.ndarray, blocked: np.ndarray, x: np.ndarray, y: np.ndarray, unknown: np.ndarray) -> np.ndarray:

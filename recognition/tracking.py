@@ -89,8 +89,13 @@ class Tracker:
         rgb: np.ndarray | None = None,
         depth: np.ndarray | None = None,
         camera_matrix: np.ndarray | None = None,
+        table: Plane | None = None,
     ) -> None:
-        """Start from a detection or mask, in the frame given here or else in that of the first update."""
+        """Start from a detection or mask, in the frame given here or else in that of the first update.
+
+        `table` is roughly where the table is in that frame, if that is known.
+        """
+        self._table = table
         self._mask = np.asarray(target.mask if isinstance(target, Detection) else target, bool)
         if self._mask.ndim != 2 or not self._mask.any():
             raise ValueError(
@@ -147,7 +152,7 @@ class Tracker:
 
     def _take_hold(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, mask: np.ndarray) -> np.ndarray:
         """The object on the table that fills most of `mask`; `mask` itself if there is none."""
-        plane = find_table(depth, camera_matrix)
+        plane, self._table = find_table(depth, camera_matrix, self._table), None
         if plane is None or not mask.any():
             return mask
         relief = measure_relief(depth, camera_matrix, plane)

@@ -48,7 +48,7 @@ def cloud(rng: Generator, size: int, cells: tuple[int, int]) -> NDArray[np.float
 def pattern(rng: Generator, ground: Colour, size: int = PATTERN_SIZE) -> Image:
     """(size, size, 3) stripes, bands, checks, dots, waves, blotches, grain or speckle."""
     v, u = np.mgrid[:size, :size].astype(np.float32) / size
-    across, down = rng.integers(4, 16), rng.integers(2, 9)
+    across, down = int(rng.integers(4, 16)), int(rng.integers(2, 9))
     duty = rng.uniform(0.25, 0.6)
     designs = (
         lambda: u * across % 1 < duty,

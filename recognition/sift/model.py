@@ -36,7 +36,7 @@ class Reference:
         if tilted:
             parts += [detect_tilted(rgb, KEYPOINTS_PER_TILT, mask, d) for d in TILT_DIRECTIONS_DEG]
         points, frames, descriptors = joined(parts)
-        area = max(np.count_nonzero(mask), mask.size / 4)
+        area = max(int(np.count_nonzero(mask)), mask.size / 4)
         thumbnail, outline = _scaled(rgb, mask, np.sqrt(THUMBNAIL_AREA / area))
         scale = (np.array(outline.shape) / mask.shape)[::-1].astype(np.float32)
         keypoints = Keypoints((points + 0.5) * scale - 0.5, frames * scale[:, None], descriptors)

@@ -22,6 +22,7 @@ PATCH = 8  # points across the patches within which patterns are compared
 UPWARD = 0.7  # of a normal, from which a surface is a top
 SHOULDER = 0.88  # of the height, from which a wall belongs to the top
 NEAR_SIDE = 0.25  # of the main part: a view that faces less of it shows less than a side
+FINEST = 3  # px across the finest print that is compared
 LIGHTING = (0.45, 1.4)  # the range of seen over true brightness
 
 
@@ -96,8 +97,9 @@ def compare(surface: Surface, sight: Sight) -> Fit:
 
 
 class _Overlay(NamedTuple):
-    """For each pose and surface point: the colour at its pixel, and what the depth there says of it."""
+    """For each pose and surface point: its pixel, the colour there, and what the depth there says of it."""
 
+    pixels: tuple[np.ndarray, np.ndarray]
     colours: np.ndarray
     facing: np.ndarray
     confirmed: np.ndarray
@@ -106,7 +108,7 @@ class _Overlay(NamedTuple):
 
 def _overlay(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, count: int) -> _Overlay:
     turned = poses.rotations.transpose(0, 2, 1)
-    rays = surface.points[:count] @ turned + np.float32(poses.shifts - sight.eye)[:, None]
+    rays = surface.points[:count] @ turned + (poses.shifts - sight.eye).astype(np.float32)[:, None]
     cosine = -np.einsum("kni,kni->kn", rays, surface.normals[:count] @ turned) / np.linalg.norm(rays[:, :1], axis=2)
     x, y, z = np.moveaxis(rays @ np.float32(sight.projection.T), -1, 0)
     x, y = x / z, y / z
@@ -115,7 +117,7 @@ def _overlay(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances
     facing, reach = cosine > GRAZING, 2 * TOLERANCE + surface.spacing
     colours = cv2.remap(picture, x, y, cv2.INTER_LINEAR).astype(np.float32)
     confirmed = facing & on_segment & (np.abs(beyond) < reach)
-    return _Overlay(colours, facing, confirmed, (cosine > AT_OUTLINE) & (beyond > reach))
+    return _Overlay((x, y), colours, facing, confirmed, (cosine > AT_OUTLINE) & (beyond > reach))
 
 
 def _best(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, count: int) -> Stances:
@@ -129,7 +131,8 @@ def _best(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, c
 
 
 def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances) -> Fit:
-    colours, facing, confirmed, missing = (row[0] for row in _overlay(surface, sight, picture, pose, VERDICT_POINTS))
+    pixels, *overlay = _overlay(surface, sight, picture, pose, VERDICT_POINTS)
+    colours, facing, confirmed, missing = (row[0] for row in overlay)
     share = float(explained(surface, sight.cloud, pose)[0])
     chosen = np.flatnonzero(confirmed)
     if len(chosen) < 30:
@@ -141,7 +144,10 @@ def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances)
     upward, is_main = normals[:, 2] > UPWARD, _main_part(surface)[:VERDICT_POINTS]
     main = is_main[chosen]
     patch = np.floor(points / (PATCH * surface.spacing)) @ [1 << 16, 1 << 10, 1 << 4] + upward
-    pair = np.hstack([expected, seen])
+    # On a slanted or distant wall several points share a few pixels, which show only their mean.
+    x, y = (axis[0, chosen] // FINEST for axis in pixels)
+    pair = _group_means(np.hstack([expected, seen]), x + (1 << 12) * y)
+    expected, seen = pair[:, :3], pair[:, 3:]
     around = _group_means(pair, patch)
     # A lid or a band is the same all the way round, and on many other objects too: it is not print.
     detail = pair - around

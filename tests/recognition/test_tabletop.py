@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from recognition.rims import round_top
@@ -48,6 +48,7 @@ def segment_of(segments, view, index):
     st.floats(0, 6.3),
     st.sampled_from([(320, 240), (424, 240), (640, 480)]),
 )
+@example("cup", 2_000_000, 79, 1, (320, 240))  # its rim is too thin to enclose its floor
 def test_a_lone_object_is_one_accurate_segment_from_any_side(kind, seed, elevation_deg, azimuth, size):
     shape, elevation = generate(kind, seed), np.radians(elevation_deg)
     middle = np.array([0, 0, shape.height / 2])
