@@ -28,8 +28,7 @@ HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold m
 UNPRACTISED = 0.35
 BROAD, UNPRACTISED_BROAD = 15, 0.55  # a class of this many photos resembles still more of a room
 GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the background is like
-HEAT_TRUST = 4.0  # for a class; heat cannot tell a specific object from the rest of its class
-ROOM_SLOPE = 2.0  # log-odds per unit of margin in real rooms; practice scenes are too easy to fit it on
+ROOM_SLOPE = 10.0  # log-odds per unit of heat in real rooms; practice scenes are too easy to fit it on
 
 
 class Effort(NamedTuple):
@@ -58,7 +57,7 @@ def train_search(
     if recipe.method == "learned":
         unlike = negatives.clutter() + negatives.solids(unlike=examples.crops)
         unlike += [crop for _, crop in spread(given, GIVEN_TO_HEAT)]
-        proposer = Heat.fit(photos, practices, unlike, 0 if recipe.specific else HEAT_TRUST)
+        proposer = Heat.fit(photos, practices, unlike, _trust(recipe, negatives))
     else:
         proposer = Templates.fit(examples.crops, practices, rng)
 
@@ -80,6 +79,13 @@ def train_search(
     return proposer, with_threshold(judge, examples, held_out, threshold)
 
 
+def _trust(recipe: Recipe, negatives: Negatives) -> float:
+    """Heat cannot tell a specific object from its class, and a judge that has seen no real negatives knows little."""
+    if recipe.specific:
+        return 0.0
+    return 4.0 if negatives.given or negatives.others else 10.0
+
+
 def _beside_heat(
     judge: Judge, examples: Examples, held_out: np.ndarray, practices: Sequence[Practice], heat: Heat
 ) -> Judge:
@@ -90,7 +96,8 @@ def _beside_heat(
         for crop, support in zip(scene.crops.values(), heat.support(scene, list(scene.crops)), strict=True)
     }
     sums = held_out + [supports.get(id(crop), 0) for crop in examples.crops]
-    return with_threshold(replace(judge, machine=replace(judge.machine, slope=ROOM_SLOPE)), examples, sums, 0.0)
+    machine = replace(judge.machine, slope=ROOM_SLOPE / float(heat.trust))
+    return with_threshold(replace(judge, machine=machine), examples, sums, 0.0)
 
 
 def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:

@@ -32,7 +32,7 @@ ROUNDS = 4  # of growing an object from its peak; many more would let it spread 
 HEAT_SHARE = 0.3  # the exponent of heat in a patch's claim to belong; its bond with the object has the rest
 LEVEL = 0.47  # the claim at which the object ends
 SAME_THING = 0.5  # IoU
-EVEN_HEAT = 0.75  # the upper quartile of a box's heat that speaks neither for nor against the class
+EVEN_HEAT = 0.77  # the upper quartile of a box's heat that speaks neither for nor against the class
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Heat:
 
     weights: NDArray
     bias: NDArray
-    trust: float = 0.0
+    trust: float | NDArray = 0.0
 
     @classmethod
     def fit(
@@ -109,7 +109,7 @@ def hottest_thing(tokens: "Tokens", heat: NDArray, within: NDArray | bool = True
     peaks = np.where(within, _smoothed(heat), -np.inf)
     peak = int(peaks.argmax())
     warmth = np.clip(heat / max(peaks.flat[peak], 0.1), 0, 1) ** HEAT_SHARE
-    thing = _smoothed(np.float32(np.arange(heat.size) == peak).reshape(heat.shape))
+    thing = _smoothed((np.arange(heat.size) == peak).astype(np.float32).reshape(heat.shape))
     for _ in range(ROUNDS):
         members = coverage(thing, tokens.patches).ravel()
         bonds = members @ tokens.bonds
