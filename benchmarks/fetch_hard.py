@@ -39,9 +39,10 @@ def run() -> str:
     mix = ", ".join(f"{count} {case}" for case, count in REFUSALS.items())
     return section(
         "Fetching under stress",
-        f"""Set and judged as above, on {source()}. The refusals are {mix}, and must move nothing; the other
-rows leave out objects that are too wide. Poor sensors are 3 mm of depth noise, 100 ms of delay, and a hand-eye error of
-5 mm and 1°. The baseline has the same search, pose estimate and grasps, and no servo.""",
+        f"""Set and judged as above, on {source()}. The refusals are {mix}, and must move nothing; an object
+that is both far and too wide may be refused as either. The other rows leave out objects that are too wide.
+Poor sensors are 3 mm of depth noise, 100 ms of delay, and a hand-eye error of 5 mm and 1°. The baseline has
+the same search, pose estimate and grasps, and no servo.""",
         table(HEADER, rows),
         f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them.
 Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts, _ in cases for v in verdicts)}.""",
@@ -61,7 +62,7 @@ def refusals() -> list[Episode]:
         name, angle = CATEGORIES[n % 5], np.random.default_rng(seed + n).uniform(-0.35, 0.25)
         items, xy = stock().items[name], (OUT_OF_REACH * np.cos(angle), OUT_OF_REACH * np.sin(angle))
         episode = tables.episode(name, items[n % len(items)].model_copy(update={"xy": xy}), seed + 100 + n)
-        far.append(replace(episode, expected=("unreachable",)))
+        far.append(replace(episode, expected=("unreachable", *{"too_wide"} & set(episode.expected))))
     # A generated object is drawn to fit the hand unless it has a seed of its own.
     sources = [(name, item) for name in ("can", "box") for item in stock().items[name]] * 200
     drawn = (

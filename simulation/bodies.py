@@ -15,6 +15,7 @@ from simulation.shape import Shape
 CREASE_COSINE = np.cos(np.radians(40))  # faces that meet at a sharper angle are shaded apart
 FACES_PER_VISUAL = 30_000  # pybullet takes a limited number of vertices at once
 TEXTURE_PIXELS = 512  # the renderer does not filter, so a larger texture only shimmers
+_ROWS: dict[str, list[list[float]]] = {"vertices": [], "uvs": [], "normals": []}
 
 
 def add_body(client: Client, shape: Shape, **physics: Any) -> int:
@@ -32,13 +33,22 @@ def add_body(client: Client, shape: Shape, **physics: Any) -> int:
 
 
 def _visual(client: Client, corners: np.ndarray, uv: np.ndarray, normals: np.ndarray) -> int:
-    return client.createVisualShape(
-        client.GEOM_MESH,
-        vertices=corners.reshape(-1, 3).tolist(),
-        indices=list(range(3 * len(corners))),
-        uvs=uv.reshape(-1, 2).tolist(),
-        normals=normals.reshape(-1, 3).tolist(),
-    )
+    arrays = {"vertices": corners.reshape(-1, 3), "uvs": uv.reshape(-1, 2), "normals": normals.reshape(-1, 3)}
+    lists = {name: _rows(name, values) for name, values in arrays.items()}
+    indices = list(range(3 * len(corners)))
+    visual = client.createVisualShape(client.GEOM_MESH, indices=indices, **lists)
+    for leaked in (indices, *lists.values()):  # pybullet never frees these either
+        leaked.clear()
+    return visual
+
+
+def _rows(name: str, values: np.ndarray) -> list[list[float]]:
+    """`values.tolist()`, in the same row objects every time, as pybullet never frees a row that it is given."""
+    rows = _ROWS[name]
+    rows += ([] for _ in range(len(values) - len(rows)))
+    for row, numbers in zip(rows, values.tolist(), strict=False):
+        row[:] = numbers
+    return rows[: len(values)]
 
 
 def _rigid_links(client: Client, visuals: list[int]) -> dict[str, list[Any]]:

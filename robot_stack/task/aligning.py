@@ -7,7 +7,7 @@ from recognition.tracking import Tracker
 from robot_stack.task.geometry import angle_between
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError
-from robot_stack.task.sightings import Glimpse
+from robot_stack.task.sightings import Glimpse, table_in
 from robot_stack.task.watching import Watcher
 from servoing.control import NO_OBJECT, STALLED, UNFAMILIAR, Controller, capped
 from servoing.poses import moved
@@ -33,7 +33,7 @@ def align(mover: Mover, controller: Controller, glimpse: Glimpse, label: str, wa
     mask = cv2.resize(
         glimpse.segment.mask.view(np.uint8), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
     )
-    tracker = Tracker(mask.view(bool), frame.rgb, frame.depth, frame.camera_matrix)
+    tracker = Tracker(mask.view(bool), frame.rgb, frame.depth, frame.camera_matrix, table_in(frame, mover.arm))
     previous, stuck = frame, 0
     deadline = robot.now() + SERVO_SECONDS * max(1.0, BRISK / mover.arm.speed)
     try:

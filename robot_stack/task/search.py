@@ -25,6 +25,7 @@ SURE = 0.85  # probability at which an object counts as a rival or a landmark wi
 SIDES = {False: 3, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
 OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
 VANISHINGS = 2  # objects that are not there from close up, each of which starts the search afresh
+RETREATS = 3  # to get the hand clear of what it has just set down
 QUESTIONS = 3
 SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
 
@@ -80,7 +81,9 @@ class Search:
                 if sighting is self._close_to and self.confirms(sighting):
                     return sighting
                 if not self._inspect(sighting):
-                    self._out_of_reach |= not sighting.sides
+                    self._out_of_reach |= not sighting.sides or (
+                        len(sighting.sides) == 1 and self.label(sighting)[0] >= CONFIRMED
+                    )
                     self.rule_out(sighting)
             elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED) or self._look_beyond()):
                 if self._out_of_reach:
@@ -118,9 +121,11 @@ class Search:
         return glimpses
 
     def look_at_tray(self) -> list[Glimpse]:
-        if not self._go_to_any(tray_views(self._mover.arm)):
-            raise FetchFailedError("unreachable", "I cannot get the camera over the tray.", final=True)
-        return self.look()
+        for _ in range(RETREATS):
+            if self._go_to_any(tray_views(self._mover.arm)):
+                return self.look()
+            self._mover.back_off()
+        raise FetchFailedError("unreachable", "I cannot get the camera over the tray.", final=True)
 
     def look_again(self, sighting: Sighting, axis: np.ndarray) -> Glimpse:
         """A new view of an object that the servo has followed to `axis`, where it may not have stood before."""

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from recognition.finder import Finder
-from recognition.tabletop import Segment, find_table, segment
+from recognition.tabletop import Plane, Segment, find_table, segment
 from robot_stack.choosing import Candidate, colours_of
 from robot_stack.files.arms import Arm
 from robot_stack.robot import Frame
@@ -96,10 +96,16 @@ class Sighting:
         return Candidate(label, tuple(self.position), colours, best.segment.height, 2 * best.radius)
 
 
+def table_in(frame: Frame, arm: Arm) -> Plane:
+    """Where the arm's pose puts the table, so that the face of a box close by is not taken for it."""
+    return Plane(frame.base_from_camera[2, :3], float(frame.base_from_camera[2, 3] - arm.table.z))
+
+
 def glimpses_in(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) -> list[Glimpse]:
     """What stands on the table in a frame."""
-    plane = find_table(frame.depth, frame.camera_matrix)
-    if plane is None or abs(frame.base_from_camera[2, 3] - plane.offset - arm.table.z) > OFF_TABLE:
+    expected = table_in(frame, arm)
+    plane = find_table(frame.depth, frame.camera_matrix, expected)
+    if plane is None or abs(plane.offset - expected.offset) > OFF_TABLE:
         return []
     segments = segment(frame.rgb, frame.depth, frame.camera_matrix, plane)
     scores = finder.label(frame.rgb, frame.depth, frame.camera_matrix, plane, segments, names)
