@@ -52,7 +52,7 @@ class ServoModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ServoModel":
         with_depth, without_depth = (Cascade.from_arrays(within(sight, arrays)) for sight in _SIGHTS)
-        paper = []
+        paper: list[tuple[GoalMachines, GoalMachines]] = []
         while pair := within(f"paper.{len(paper)}", arrays):
             relief, grey = (GoalMachines.from_arrays(within(sight, pair)) for sight in _SIGHTS)
             paper.append((relief, grey))

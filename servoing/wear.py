@@ -60,5 +60,6 @@ def _table(example: Example) -> tuple[np.ndarray, float]:
     """Height gained per metre of depth along each pixel's ray, and the table's height, both from the camera."""
     up, origin = example.camera_from_object[:3, 2], example.camera_from_object[:3, 3]
     per_column, per_row, offset = up @ np.linalg.inv(example.view.camera_matrix)
-    rows, columns = np.indices(example.view.mask.shape, sparse=True)
+    height, width = example.view.mask.shape
+    rows, columns = np.arange(height)[:, None], np.arange(width)
     return per_column * columns + per_row * rows + offset, float(up @ origin) - example.instance.height

@@ -98,7 +98,7 @@ def teach_servo(
     near = _joined([examples[effort.views :] for examples in own])
     if symmetry == ASYMMETRIC:  # each goal shows another picture, and one machine cannot be exact at them all
         near = 2 * _joined(paper_banks[0])
-    tasks = [
+    tasks: list[Callable[..., Any]] = [
         partial(train_cascade, bank, near, strangers, use_depth=False, lessons=effort.lessons),
         partial(train_cascade, bank, [], strangers, use_depth=True, lessons=effort.lessons),
         *(

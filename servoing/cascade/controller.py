@@ -34,6 +34,9 @@ LOOKED = np.radians(14)  # from a lookout, which is near enough
 class CascadeController:
     """Drives the camera to a goal pose on any instance of the model's category."""
 
+    _twist: np.ndarray
+    _settling: Settling
+
     def __init__(self, model: "ServoModel", limits: Limits | None = None) -> None:
         self.model, self.limits = model, limits or Limits()
         self.goals, self.symmetry_deg = model.goals, model.symmetry_deg

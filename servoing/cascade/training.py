@@ -69,7 +69,7 @@ def prepare(
 ) -> list[Lesson]:
     """`count` lessons, less those in which wear leaves nothing to see."""
     lessons = []
-    for index in np.resize(rng.permutation(len(bank)), count):
+    for index in np.resize(rng.permutation(len(bank)), count).tolist():
         example = bank[index]
         view, instance = worn(example, rng, clean_share), example.instance
         if view and (cloud := Cloud.of(view)):

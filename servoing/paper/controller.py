@@ -31,6 +31,10 @@ CHANCES = 2  # handovers in a run; after that the cascade finishes
 class PaperController:
     """Descends one classifier's score by eq. 17. It converges only from near the goal."""
 
+    _twist: np.ndarray
+    _settling: Settling
+    _lowest: float
+
     def __init__(self, model: "ServoModel", law: str, limits: Limits | None = None) -> None:
         self.model, self.law, self.limits = model, law, limits or Limits()
         self.symmetry_deg = self.seen_symmetry_deg = model.symmetry_deg

@@ -113,13 +113,13 @@ def _problems(
     """The linear and the kernel problem over the chosen support vectors and a bias, gamma, and the curvature."""
     flat = glyphs.reshape(len(glyphs), -1)
     support = flat[chosen]
-    along_support, along_self, hessians = [], [], []
+    along_support, along_self, damped = [], [], []
     for glyph in np.array_split(glyphs, len(glyphs) // 50 + 1):
         interactions = np.array([image_interaction(one, canvas.flow).T for one in glyph])
         along_support.append((interactions.reshape(-1, flat.shape[1]) @ support.T).reshape(len(glyph), 6, -1))
         along_self.append(interactions @ glyph.reshape(len(glyph), -1, 1))
-        hessians += [damped_hessian(one.T, DAMPING) for one in interactions]
-    hessians = np.array(hessians)
+        damped += [damped_hessian(one.T, DAMPING) for one in interactions]
+    hessians = np.array(damped)
     curvature = float(2 * RISE / (np.median(hessians[:, 0, 0]) * TOLERANCE[0] ** 2))
     motion = np.block([[-np.eye(3), -np.cross(goal[:3, 3], np.eye(3))], [np.zeros((3, 3)), -np.eye(3)]])
     motion /= TOLERANCE[:, None]
