@@ -84,9 +84,10 @@ def _photographs() -> str:
         before, after = np.array([[_overlap(view.mask, wanted) for view in pair] for pair in pairs]).T
         rows.append([law, f"{before.mean():.2f}", f"{after.mean():.2f}", f"{(after > before).sum()}/{len(photos)}"])
     return (
-        "**3. Real photographs.** Ten ETH-80 cups (Leibe and Schiele), each warped as a flat picture before the camera, "
-        "from 5 cm and 15° of roll away, under laws trained on generated cups without depth. Their true pose is unknown, "
-        "so the measure is the paper's, overlap with the desired view: IoU with the meshes' median silhouette at that "
+        "**3. Real photographs.** Ten ETH-80 cups (Leibe and Schiele), each warped as a flat picture before the "
+        "camera, from 5 cm and 15° of roll away, under laws trained on generated cups without depth. Their true pose "
+        "is unknown, so the measure is the paper's, overlap with the desired view: IoU with the meshes' median "
+        "silhouette at that "
         f"goal, on which the meshes themselves score {np.mean([_overlap(mask, wanted) for mask in masks]):.2f}.\n\n"
     ) + table(["Law", "IoU at the start", "At the end", "Improved"], rows)
 
@@ -103,9 +104,9 @@ def _ten_goals() -> str:
             law_of(model, "exemplar"), plan(model, cups[number % 4 :: 4], "basin", 5, CONDITIONS, SEED + number)
         )
     return (
-        f"**4. Ten goal poses × five instances,** with the exemplar law, trained for each goal on {CUPS} generated cups, "
-        "with depth. Goals are 0.26 to 0.34 m away, 30° to 75° up and all round; starts are 4 to 6 cm and 12° to 18° "
-        "away. The paper reports a mean under 2.5 cm and 10°.\n\n"
+        f"**4. Ten goal poses × five instances,** with the exemplar law, trained for each goal on {CUPS} generated "
+        "cups, with depth. Goals are 0.26 to 0.34 m away, 30° to 75° up and all round; starts are 4 to 6 cm and 12° to "
+        "18° away. The paper reports a mean under 2.5 cm and 10°.\n\n"
     ) + table(HEADER[:6], [row(runs)[:6]])
 
 

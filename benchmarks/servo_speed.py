@@ -25,9 +25,9 @@ SIZE = (640, 480)
 CUPS, FRAMES = 4, 30
 SIFT, PEER = "SIFT detection and matching", "DINOv2 point servoing"
 METHOD = f"""
-Median processor time on one core, over the first {FRAMES} noisy 640×480 frames of an approach to each of {CUPS} cups on a
-table, the first frame included. SIFT is OpenCV's with its defaults, on the whole frame, matched to the goal frame. The
-cascade's targets are 10 times SIFT's rate and 20 times the DINOv2 peer's.
+Median processor time on one core, over the first {FRAMES} noisy 640×480 frames of an approach to each of {CUPS} cups
+on a table, the first frame included. SIFT is OpenCV's with its defaults, on the whole frame, matched to the goal frame.
+The cascade's targets are 10 times SIFT's rate and 20 times the DINOv2 peer's.
 """
 
 

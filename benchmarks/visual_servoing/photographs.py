@@ -14,6 +14,7 @@ from simulation.camera import pinhole
 
 ETH80_GOAL = orbit_pose(0.3, elevation_deg=45, azimuth_deg=180)  # from where the "045-180" photos were taken
 PHOTO_WIDTH = 0.17  # metres, which makes the cups life-sized
+RIM_RISE = 0.023  # metres from the middle of a photo up to the rim, at which the goal looks
 SIZE = (320, 240)
 STEPS = 120
 
@@ -30,7 +31,7 @@ def view_of(photo: Path, camera_from_photo: np.ndarray) -> View:
 def servo_on(photo: Path, law: Law, rng: np.random.Generator) -> tuple[View, View]:
     """The first and the last view of a run from 5 cm away, with 15° of roll."""
     direction = rng.normal(size=3)
-    square_on = pose_of(np.eye(3), [0, 0, ETH80_GOAL[2, 3]])
+    square_on = pose_of(np.eye(3), [0, RIM_RISE, ETH80_GOAL[2, 3]])
     pose = displaced(square_on, [0, 0, np.radians(rng.choice([-15, 15]))], 0.05 * direction / np.linalg.norm(direction))
     first = view = view_of(photo, pose)
     for _ in range(STEPS):
