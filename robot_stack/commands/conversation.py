@@ -6,7 +6,7 @@ from pathlib import Path
 
 from robot_stack.commands.output import Output
 from robot_stack.language.request import Request
-from robot_stack.language.understanding import understand
+from robot_stack.language.understanding import understand, understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 
 FAREWELLS = {"quit", "exit", "bye", "goodbye", "good bye"}
@@ -38,7 +38,7 @@ class Person:
             self._listener = Listener(model)
         if audio is not None:
             heard = self._heard(self._listener.hear_file(audio, vocabulary))
-            self._only = understand(heard, vocabulary) if heard else Request("", reason="I heard no speech.")
+            self._only = understand_heard(heard, vocabulary)
 
     @property
     def converses(self) -> bool:
