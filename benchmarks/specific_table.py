@@ -62,10 +62,10 @@ def run() -> str:
         "Specific objects on the table",
         f"One {'third-party' if data else 'generated'} object is taught alone, and stands at any yaw with three that "
         "were never taught. Each figure is for a single noisy 640×480 frame, from 0.28 to 0.4 m and 40° to 70°; a "
-        f"fetch takes several. Cans are scaled by up to ±{SIZE_SPREAD:.0%} from the mesh that was taught. A fetch "
-        "looks closer at a score from 0.15 to 0.5. Thresholds were set on generated objects and on other views of "
-        "seven of these cans, the Pepsi among them, and the banana.",
-        table(("Taught", "Found, when in full view", "Found or look closer", "Others accepted (target 0)"), rows),
+        f"fetch takes several. Cans are scaled by up to ±{SIZE_SPREAD:.0%} from the mesh that was taught. A score "
+        "from 0.15 to 0.5 means that it may be the object. Thresholds were set on generated objects and on other "
+        "views of seven of these cans, the Pepsi among them, and the banana.",
+        table(("Taught", "Found, when in full view", "Found, or may be", "Others accepted (target 0)"), rows),
     )
 
 
