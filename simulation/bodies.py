@@ -37,8 +37,9 @@ def _visual(client: Client, corners: np.ndarray, uv: np.ndarray, normals: np.nda
     lists = {name: _rows(name, values) for name, values in arrays.items()}
     indices = list(range(3 * len(corners)))
     visual = client.createVisualShape(client.GEOM_MESH, indices=indices, **lists)
-    for leaked in (indices, *lists.values()):  # pybullet never frees these either
-        leaked.clear()
+    indices.clear()  # pybullet never frees the lists either
+    for rows in lists.values():
+        rows.clear()
     return visual
 
 
