@@ -73,7 +73,7 @@ def cases(folder: Path, times: int) -> Iterator[Case]:
 
 def _many_objects(folder: Path, count: int) -> Iterator[Case]:
     size, picture = f"{count} objects", folder / "each/box 0/0.jpg"
-    yield Case("teach --each --specific", size, "teach --each each --specific", library="boxes")
+    yield Case("teach --each, SIFT", size, "teach --each each --specific --method sift", library="boxes")
     for title, command, call in (
         ("find --all", 'find --all "each/box 0/0.jpg"', lambda library: find_in_file(library, picture, None)),
         ("objects list", "objects list", lambda library: Library(library.store.folder).names),
