@@ -17,8 +17,8 @@ from servoing.pose_bank import poses_around
 from servoing.poses import GOAL_DISTANCE, GOAL_ELEVATION_DEG, orbit_pose
 from simulation.generators import generate
 
-EPISODES = 20
-BANK = (200, 14)  # shapes, and views of each
+EPISODES = 40
+BANK = (600, 8)  # shapes, and views of each, as for a built-in category
 COMMANDS = (  # with the number of runs, of which the median is given
     ("--help", 5, "≤ 0.4 s"),
     ('understand "find a cup"', 5, "≤ 0.4 s"),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import RigidTransform
+from scipy.linalg import expm
 
 ROUND = 0
 ASYMMETRIC = 360
@@ -134,5 +134,5 @@ def displaced(pose: np.ndarray, rotation: ArrayLike, shift: ArrayLike) -> np.nda
 
 def moved(camera_from_object: np.ndarray, twist: np.ndarray, dt: float) -> np.ndarray:
     """The pose after the camera has followed a twist, given in its own frame, for `dt` seconds."""
-    step = RigidTransform.from_exp_coords(-dt * np.concatenate([twist[3:], twist[:3]]))
-    return step.as_matrix() @ camera_from_object
+    vx, vy, vz, wx, wy, wz = -dt * np.asarray(twist, float)
+    return expm(np.array([[0, -wz, wy, vx], [wz, 0, -wx, vy], [-wy, wx, 0, vz], [0, 0, 0, 0]])) @ camera_from_object

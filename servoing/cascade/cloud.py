@@ -49,9 +49,9 @@ class Cloud:
         x, y, z = ((columns - cx) / fx)[column], ((rows - cy) / fy)[row], depth[known]
         points = np.array([x * z, y * z, z], np.float32)
         normals = np.array([slope_x, slope_y, -(z + x * slope_x + y * slope_y)], np.float32)
-        middle = np.sort(points, axis=1)[:, len(z) // 2, None]
+        middle = np.partition(points, len(z) // 2, axis=1)[:, len(z) // 2, None]
         squared = np.square(points - middle).sum(axis=0)
-        kept = squared <= STRAY**2 * np.sort(squared)[len(z) // 2]
+        kept = squared <= STRAY**2 * np.partition(squared, len(z) // 2)[len(z) // 2]
         normals /= np.sqrt(np.square(normals).sum(axis=0)) + 1e-12
         return cls(points.compress(kept, axis=1), normals.compress(kept, axis=1))
 

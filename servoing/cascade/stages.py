@@ -5,6 +5,7 @@ Each stage describes the view in the frame that the last one left, and predicts 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -121,12 +122,19 @@ def _agree(pose: np.ndarray, guess: np.ndarray) -> bool:
     return bool(pose[:3, 2] @ guess[:3, 2] > np.cos(GOOD_GUESS) and shift < GOOD_GUESS)
 
 
+@cache
+def _phases(harmonics: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The turns that the lowest harmonic can tell apart, and each harmonic's conjugate phase at each."""
+    turns = _TURNS[np.abs(_TURNS) <= np.pi / harmonics[0]]
+    return turns, np.exp(-1j * np.outer(turns, harmonics))
+
+
 def _heading(outputs: np.ndarray, harmonics: np.ndarray) -> tuple[float, int]:
     """The turn that agrees best with the harmonics, and the symmetry of the lowest one that is strong enough."""
     waves = outputs[::2] + 1j * outputs[1::2]
     for index, harmonic in enumerate(harmonics):
         if abs(waves[index]) > SEEN:
-            turns = _TURNS[np.abs(_TURNS) <= np.pi / harmonic]
-            agreement = (np.exp(-1j * np.outer(turns, harmonics[index:])) @ waves[index:]).real
+            turns, phases = _phases(tuple(harmonics[index:].tolist()))
+            agreement = (phases @ waves[index:]).real
             return float(turns[agreement.argmax()]), 360 // int(harmonic)
     return 0.0, ROUND
