@@ -14,7 +14,7 @@ from benchmarks.timing.inputs import FIRST_SEED, write_inputs
 from benchmarks.timing.measuring import measure
 from robot_stack.teaching.pose_banks import pose_bank
 from servoing.pose_bank import poses_around
-from servoing.poses import GOAL_DISTANCE, GOAL_ELEVATION_DEG, orbit_pose
+from servoing.poses import default_goal
 from simulation.generators import generate
 
 EPISODES = 40
@@ -61,7 +61,7 @@ def _gain(case: str, one: float, two: float) -> tuple[str, str, str]:
 
 
 def _bank_seconds(jobs: int) -> float:
-    rng, goal = np.random.default_rng(0), orbit_pose(GOAL_DISTANCE, GOAL_ELEVATION_DEG)
+    rng, goal = np.random.default_rng(0), default_goal()
     sittings = [(generate("cup", FIRST_SEED + n), 360, poses_around(goal, BANK[1], rng)) for n in range(BANK[0])]
     started = time.perf_counter()
     pose_bank(sittings, jobs)
