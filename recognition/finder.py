@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from recognition import colour
+from recognition.boxes import frame
 from recognition.class_model import ClassModel
 from recognition.detection import ACCEPTED, Detection, one_per_region
 from recognition.foreground import object_mask
@@ -58,7 +59,7 @@ class Finder:
     def whole(self, rgb: np.ndarray, names: Iterable[str], rivals: bool = True) -> list[Detection]:
         """What the picture shows, taken as one crop: at most one detection. Without `rivals`, only `names` compete."""
         asked = self._known(names)
-        everything, box = np.ones(rgb.shape[:2], bool), (0, 0, rgb.shape[1], rgb.shape[0])
+        everything, box = np.ones(rgb.shape[:2], bool), frame(rgb)
         models = self._class_models(asked)
         found = [
             Detection(name, score, box, everything, models[name].method)

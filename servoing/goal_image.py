@@ -8,6 +8,7 @@ import numpy as np
 from servoing.control import ARRIVED, MOVING, NO_OBJECT, Limits, Settling, Step
 from servoing.interaction import damped_twist, image_interaction, pixel_flow
 from servoing.pog import glyph_image, pog, segmented
+from servoing.poses import twist_at
 from servoing.view import View, object_view, resized
 
 GAIN = 6.0  # 1/s
@@ -63,7 +64,7 @@ class GoalImageLaw:
         interaction = image_interaction((image + level.wanted) / 2, level.flow)
         twist = damped_twist(interaction, difference, LEVELS[self._level][1])
         score = float(difference @ difference / np.square(level.wanted).sum()) - MATCHES
-        settled = self._settling.update(np.concatenate([twist[:3] + np.cross(twist[3:], level.middle), twist[3:]]), dt)
+        settled = self._settling.update(twist_at(level.middle, twist), dt)
         if settled and self._level + 1 < len(LEVELS):
             self._enter(self._level + 1)
             settled = False

@@ -132,6 +132,11 @@ def displaced(pose: np.ndarray, rotation: ArrayLike, shift: ArrayLike) -> np.nda
     return pose_of(rotation_by(rotation) @ pose[:3, :3], pose[:3, 3] + shift)
 
 
+def twist_at(point: np.ndarray, twist: np.ndarray) -> np.ndarray:
+    """The same motion, with the linear velocity of a point in the camera's frame in place of the camera's own."""
+    return np.concatenate([twist[:3] + np.cross(twist[3:], point), twist[3:]])
+
+
 def moved(camera_from_object: np.ndarray, twist: np.ndarray, dt: float) -> np.ndarray:
     """The pose after the camera has followed a twist, given in its own frame, for `dt` seconds."""
     vx, vy, vz, wx, wy, wz = -dt * np.asarray(twist, float)

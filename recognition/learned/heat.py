@@ -13,6 +13,7 @@ from recognition.collage import Practice
 from recognition.crops import MARGIN, Crop
 from recognition.detection import Box, box_of
 from recognition.discriminant import discriminants
+from recognition.footprints import hull
 from recognition.masks import SURROUND, mask_in_box
 from recognition.regions import Photo
 from recognition.scene import Scene
@@ -76,7 +77,7 @@ class Heat:
             box = blob_box(thing, frame(scene.rgb))
             if not (intersections(box, boxes)[0] > REPEATS * np.minimum(areas(box), areas(boxes))).any():
                 boxes.append(box)
-            peaks[cv2.dilate(_hull(thing), np.ones((2 * FINER + 1, 2 * FINER + 1))) > 0] = 0
+            peaks[cv2.dilate(hull(thing.astype(np.uint8)), np.ones((2 * FINER + 1, 2 * FINER + 1))) > 0] = 0
         return np.array(boxes, float).reshape(-1, 4)
 
     def support(self, scene: Scene, boxes: ArrayLike) -> NDArray:
@@ -168,8 +169,3 @@ def _finer(grid: NDArray) -> NDArray:
 
 def _smoothed(heat: NDArray) -> NDArray:
     return cv2.GaussianBlur(heat, (0, 0), SMOOTHING)
-
-
-def _hull(blob: NDArray) -> NDArray:
-    canvas = blob.astype(np.uint8)
-    return cv2.fillConvexPoly(canvas, cv2.convexHull(cv2.findNonZero(canvas)), 1)

@@ -63,6 +63,11 @@ class Area(Settings):
     def size(self) -> np.ndarray:
         return np.ptp([self.x, self.y], axis=1)
 
+    @property
+    def near_edge(self) -> float:
+        """About how far from the base it begins."""
+        return float(np.linalg.norm(self.centre) - self.size.min() / 2)
+
     def holds(self, points: np.ndarray, margin: float = 0.0) -> np.ndarray:
         """Which of (..., 2 or more) points lie over the area, grown by `margin`."""
         return (np.abs(points[..., :2] - self.centre) <= self.size / 2 + margin).all(axis=-1)

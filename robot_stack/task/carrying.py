@@ -58,9 +58,8 @@ def deliveries(
 
 def _ways(mover: Mover, middle: np.ndarray, end: Stop) -> Iterator[list[Stop]]:
     """Straight; by way of the base, where nothing stands and a tall object can be carried low; and aside first."""
-    table, (spot, turn) = mover.arm.table, end
+    near, (spot, turn) = mover.arm.table.near_edge, end
     yield [(middle, 0.0), end]
-    near = np.linalg.norm(table.centre) - table.size.min() / 2
     for side in (0, 1, -1):
         aside = middle + side * SIDESTEP * heading(azimuth(middle) + np.radians(105))
         inwards = [(near * heading(azimuth(aside)), 0.0), (near * heading(azimuth(spot)), turn)]

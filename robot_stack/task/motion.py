@@ -102,6 +102,5 @@ class Mover:
         if not self.hand_clears([start, goal], self.arm.gripper.opening):
             yield [shifted(start, (top - start[2, 3]) * UP), shifted(goal, (top - goal[2, 3]) * UP), goal]
         facing = azimuth(start[:3, 3] + goal[:3, 3])
-        near_edge = np.linalg.norm(self.arm.table.centre) - self.arm.table.size.min() / 2
-        hub = near_edge * heading(facing) + (self.arm.table.z + HUB_HEIGHT) * UP
+        hub = self.arm.table.near_edge * heading(facing) + (self.arm.table.z + HUB_HEIGHT) * UP
         yield [self.tool_for(viewpoint(hub, 0.0, 85, facing)), goal]

@@ -10,7 +10,7 @@ from servoing.interaction import damped_twist, image_interaction
 from servoing.paper.canvas import soft_glyph
 from servoing.paper.costs import Cost
 from servoing.paper.machines import damping_for
-from servoing.poses import ASYMMETRIC, ROUND, checked_pose, goal_ring, pose_error
+from servoing.poses import ASYMMETRIC, ROUND, checked_pose, goal_ring, pose_error, twist_at
 from servoing.view import View, object_view
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class PaperController:
         twist = damped_twist(interaction, gradient / (machines.curvature * steepness), damping_for(glyph))
         if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
             twist -= (twist[3:] @ up) * np.concatenate([np.cross(origin, up), up])
-        correction = np.concatenate([twist[:3] + np.cross(twist[3:], origin), twist[3:]])
+        correction = twist_at(origin, twist)
         if score > 0:
             twist *= np.clip(STRIDE / (np.linalg.norm(correction[:3]) + 1e-9), 1, MOST_STRETCH)
         settled = self._settling.update(correction * self._descending(score / steepness, dt), dt)
