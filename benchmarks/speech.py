@@ -19,14 +19,13 @@ from robot_stack.speech.audio import SAMPLE_RATE, read_audio
 from robot_stack.speech.listener import Listener
 from robot_stack.speech.models import model_name
 
-SEED, COMMANDS, TRAPS, SNR_DB = 1_000_000, 204, 96, 10
+SEED, COMMANDS, TRAPS, SNR_DB = 2_000_000, 204, 96, 10
 NARROW = "8-bit WAV, 8 kHz"
 METHOD = f"""
 Whisper `{model_name()}`. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
 cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
-{SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices. These
-clips are not quite blind: without the second hearing they scored 96.6% and 89.7%, and one rule about remarks came from
-them. The human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their
+{SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices.
+The human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their
 transcripts, and those of the coffee orders (Picovoice), were seen while the parser was written. The orders are heard
 with the objects of both sets known.
 """
