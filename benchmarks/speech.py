@@ -17,12 +17,13 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import SAMPLE_RATE, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.models import model_name
+from robot_stack.speech.models import model_names
 
-SEED, COMMANDS, TRAPS, SNR_DB = 2_000_000, 204, 96, 10
+SEED, COMMANDS, TRAPS, SNR_DB = 3_000_000, 204, 96, 10
 NARROW = "8-bit WAV, 8 kHz"
 METHOD = f"""
-Whisper `{model_name()}`. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
+Whisper {" and ".join(model_names())}.
+Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
 cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
 {SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices.
 The human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their

@@ -1,29 +1,35 @@
 """From a finished clip to the request, against SpeechRecognition's own Whisper call."""
 
+import shutil
 import time
 from statistics import median
 
 import speech_recognition as sr
 
 from benchmarks.data import data_folder
+from benchmarks.speech import SEED
+from benchmarks.spoken.commands import OBJECTS, spoken_commands
 from benchmarks.tables import section, table
 from robot_stack.language.understanding import understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import SAMPLE_RATE, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.models import model_folder, model_name
+from robot_stack.speech.models import model_folder, model_names
 
-VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
+VOCABULARY = Vocabulary(OBJECTS, {"mug": "cup"})
 METHOD = f"""
-Median wall time, taking turns in one run, with the same `{model_name()}` folder. robot-stack's time covers decoding the
-file, the voice filter, Whisper and the parser, with the model loaded. `recognize_faster_whisper` is given decoded
-audio, and loads the model at every call, as it always does; its quickest setting is 8-bit with one beam.
+Median wall time, taking turns in one run, with the same `{model_names()[0]}` folder. robot-stack's time covers decoding
+the file, the voice filter, Whisper, any second hearing and the parser, with the models loaded.
+`recognize_faster_whisper` is given decoded audio, and loads the model at every call, as it always does; its quickest
+setting is 8-bit with one beam.
 """
 
 
 def run():
     sets = {'"Find a cup"': [EXAMPLE_CLIP] * 5}
+    if shutil.which("espeak-ng"):
+        sets["Synthesised commands"] = [clip.path for clip in spoken_commands(18, SEED)]
     if data := data_folder():
         sets["Human recordings"] = sorted((data / "commands/audio/robot_commands").iterdir())[::3]
     listener, folder = Listener(), str(model_folder())

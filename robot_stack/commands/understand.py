@@ -22,7 +22,7 @@ SpeechModelOption = Annotated[
     typer.Option(
         "--speech-model",
         metavar="NAME|DIR",
-        help="A Whisper size such as base.en, a Hugging Face repository, or a folder. Default: tiny.en.",
+        help="A Whisper size such as small.en, a Hugging Face repository, or a folder. Default: tiny.en and base.en.",
     ),
 ]
 MicDeviceOption = Annotated[

@@ -11,7 +11,7 @@ from robot_stack.language.words import POSSESSIVE, Words, listed, split_words
 
 MAX_CHARACTERS = 1000
 MAX_NAMES_LISTED = 20
-UNCLEAR = "[unclear: {} or {}]"  # the transcript of a request that could be for either object
+UNCLEAR = "[unclear: {} / {}]"  # the transcript of a request that could as well be something else
 
 
 def understand(text: str, vocabulary: Vocabulary) -> Request:
@@ -21,7 +21,7 @@ def understand(text: str, vocabulary: Vocabulary) -> Request:
         InputError: if the text is empty, or longer than MAX_CHARACTERS.
     """
     if text.startswith(UNCLEAR.partition("{")[0]):
-        return Request(text, reason="I am not sure which object you said. Say it again.")
+        return Request(text, reason="I am not sure what you said. Say it again.")
     errand = read_errand(command_words(text), vocabulary)
     if not errand.wanted:
         advice = 'That does not ask for an object. Try "find a cup" or "bring me the red can".'
@@ -30,7 +30,7 @@ def understand(text: str, vocabulary: Vocabulary) -> Request:
     for other in (_request(text, errand.intent, p, vocabulary) for p in errand.alternatives):
         if first.reason and not other.reason:
             first = other
-        elif not other.reason and _qualities(other) == _qualities(first):
+        elif not other.reason and qualities(other) == qualities(first):
             first = replace(first, names=tuple(dict.fromkeys(first.names + other.names)))
     parts = (first, *also)
     return replace(
@@ -57,7 +57,8 @@ def command_words(text: str) -> Words:
     return split_words(text)
 
 
-def _qualities(request: Request) -> tuple[object, ...]:
+def qualities(request: Request) -> tuple[object, ...]:
+    """What says which one is meant, and how many."""
     return request.colour, request.side, request.size, request.count, request.landmark
 
 

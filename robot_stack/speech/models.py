@@ -15,19 +15,21 @@ from robot_stack.errors import InputError
 log = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "tiny.en"
+SECOND_OPINION = "base.en"  # on what the default model is unsure of
 _FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json"]
 _FILES += ["model.safetensors", "model.bin", "vocabulary.*"]
 
 
-def model_name(model: str | Path | None = None) -> str:
-    """`model`, else ROBOT_STACK_SPEECH_MODEL, else the default."""
-    return str(model or os.environ.get("ROBOT_STACK_SPEECH_MODEL") or DEFAULT_MODEL)
+def model_names(model: str | Path | None = None) -> list[str]:
+    """`model`, else ROBOT_STACK_SPEECH_MODEL, else the default and its second opinion."""
+    name = model or os.environ.get("ROBOT_STACK_SPEECH_MODEL")
+    return [str(name)] if name else [DEFAULT_MODEL, SECOND_OPINION]
 
 
 def model_is_here(model: str | Path | None = None) -> bool:
-    """Whether the model can be loaded without a network."""
-    name = model_name(model)
-    return Path(name).expanduser().is_dir() or (_cached(name) / "model.bin").is_file()
+    """Whether a listener can be loaded without a network."""
+    names = model_names(model)
+    return all(Path(name).expanduser().is_dir() or (_cached(name) / "model.bin").is_file() for name in names)
 
 
 def model_folder(model: str | Path | None = None) -> Path:
@@ -36,7 +38,7 @@ def model_folder(model: str | Path | None = None) -> Path:
     Args:
         model: a Whisper size such as "tiny.en", a Hugging Face repository, or a folder.
     """
-    name = model_name(model)
+    name = model_names(model)[0]
     source = Path(name).expanduser()
     if (source / "model.bin").is_file():
         _require(source, name, "config.json", "tokenizer.json")

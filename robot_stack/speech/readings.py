@@ -1,88 +1,98 @@
-"""Choosing among Whisper's readings of a clip, with what the robot knows."""
+"""Choosing among Whisper's readings of a clip: those that mean the same are counted together."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
+from robot_stack.language.answers import understand_answer
 from robot_stack.language.cues import find_cues
 from robot_stack.language.lexicon import word_set
 from robot_stack.language.request import Request
 from robot_stack.language.things import is_thing
-from robot_stack.language.understanding import MAX_CHARACTERS, UNCLEAR, understand
+from robot_stack.language.understanding import MAX_CHARACTERS, UNCLEAR, qualities, understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.language.words import split_words
 
-# A request for a known object is taken over nonsense that sounds up to e^2, or 7, times as likely.
-MARGIN = 2.0
-# A "don't" that is nearly as likely as the request wins.
-DOUBT = 1.0
-# Two objects whose readings are this close cannot be told apart, and neither is asked for.
-TOSS_UP = 0.5
+NONSENSE = 0.05  # how often people say to a robot what makes no sense to it, against what does
+SURE = 0.98  # the share of the belief at which one hearing is enough
+ENOUGH = 0.62  # and from which the robot acts
+LONGEST_ANSWER = 5  # words
 _OPENS_A_REMARK = word_set("i we he she they it this that there my thanks thank put place leave open close")
-LEAST_SCORE = -700.0  # a smaller probability is zero as a float
+
+Readings = Sequence[tuple[str, float]]
+"""One hearing: (text, log probability), best first."""
 
 
-def best_reading(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) -> str:
-    """The likeliest text, unless it makes no sense and a close rival does.
+class Meaning(NamedTuple):
+    """What a text would make the robot do. `details` are the colour, side and the like of each thing asked for."""
 
-    "Could you grab me again" gives way to "could you grab me a can". A "don't" never gives way,
-    nor does a request for a real thing that the robot has not been taught. A toss-up between two
-    objects gives the text `UNCLEAR`.
+    kind: Literal["request", "refused", "remark", "nonsense"]
+    thing: str = ""
+    details: tuple[object, ...] = ()
 
-    Args:
-        readings: (text, log probability), best first.
-        vocabulary: the objects that can be asked for.
+
+class Verdict(NamedTuple):
+    """The transcript, and whether another hearing is not worth its time."""
+
+    text: str
+    is_sure: bool
+
+
+def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Verdict:
+    """The likeliest text of the likeliest meaning.
+
+    "Could you grab me again" gives way to "could you grab me a can", as it makes no sense. A request that is not well
+    ahead of all else, such as another object or a "don't", gives the text `UNCLEAR`.
     """
-    best, score = readings[0]
-    if not best:
-        return best
-    texts = [text[:MAX_CHARACTERS] for text, rival in readings if text and rival >= score - MARGIN]
-    first, *rivals = (understand(text, vocabulary) for text in texts)
-    forbidding = [text for text in texts if _forbids(text)]
-    if forbidding and first.known and dict(readings).get(forbidding[0], score) >= score - DOUBT:
-        return forbidding[0]
-    for rival in rivals:
-        is_close = dict(readings).get(rival.text, score) >= score - TOSS_UP
-        if first.known and is_close and _thing_asked_for(rival) not in (None, first.known):
-            return UNCLEAR.format(first.known, _thing_asked_for(rival))
-    if _thing_asked_for(first) or forbidding or _is_remark(first.text, vocabulary):
-        return first.text
-    # A rival must mend the strange word, and not find an object elsewhere in the sentence.
-    strange = split_words(first.object or "")[-1:]
-    mended = [rival for rival in rivals if _thing_asked_for(rival) and not {*strange} & {*split_words(rival.text)}]
-    is_clear = len({rival.known for rival in mended if rival.known}) == 1 and mended[0].known
-    return mended[0].text if is_clear else first.text
+    texts: defaultdict[Meaning, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+    roots: defaultdict[Meaning, float] = defaultdict(float)
+    for readings in hearings:
+        shares: defaultdict[Meaning, float] = defaultdict(float)
+        for meaning, text, share in _meanings(readings, vocabulary):
+            shares[meaning] += share
+            texts[meaning][text] += share
+        for meaning, share in shares.items():
+            roots[meaning] += math.sqrt(share) / len(hearings)  # what both hearings allow beats what one is sure of
+    beliefs = {meaning: root**2 * (NONSENSE if meaning.kind == "nonsense" else 1) for meaning, root in roots.items()}
+    best, *rivals = sorted(beliefs, key=beliefs.__getitem__, reverse=True)
+    belief, text = beliefs[best] / sum(beliefs.values()), max(texts[best], key=texts[best].__getitem__)
+    if best.kind == "request" and belief < ENOUGH:
+        rival = max(texts[rivals[0]], key=texts[rivals[0]].__getitem__)
+        return Verdict(UNCLEAR.format(text, rival)[:MAX_CHARACTERS], False)
+    if best.kind == "request":
+        return Verdict(text, belief >= SURE)
+    return Verdict(text, best.kind != "nonsense" and all(rival.kind != "request" for rival in rivals))
 
 
-def is_doubtful(readings: Sequence[tuple[str, float]], vocabulary: Vocabulary) -> bool:
-    """Whether a second hearing could help. It must not talk a "don't" or an untaught thing into a request."""
-    likeliest = readings[0][0][:MAX_CHARACTERS]
-    if not likeliest or _forbids(likeliest):
-        return False
-    request = understand(best_reading(readings, vocabulary), vocabulary)
-    is_garbled = bool(request.known and request.unchecked)  # "the queen box"
-    return is_garbled or not (_thing_asked_for(request) or _is_remark(request.text, vocabulary))
+def _meanings(readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[Meaning, str, float]]:
+    """Each reading with its share of the hearing's probability."""
+    requests = [understand_heard(text[:MAX_CHARACTERS], vocabulary) for text, _ in readings]
+    odds = [math.exp(score - readings[0][1]) for _, score in readings]
+    strange = None if requests[0].known else _noun(requests[0])
+    for request, own in zip(requests, odds, strict=True):
+        # A rival must mend the strange word, and not find an object elsewhere in the sentence.
+        is_evasive = request.known and strange in split_words(request.text)
+        yield Meaning("nonsense") if is_evasive else _meaning(request, vocabulary), request.text, own / sum(odds)
 
 
-def pooled(*hearings: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-    """The readings of several hearings of one clip by their mean probability, best first."""
-    means: defaultdict[str, float] = defaultdict(float)
-    for text, score in chain(*hearings):
-        means[text] += math.exp(max(score, LEAST_SCORE)) / len(hearings)
-    return sorted(((text, math.log(mean)) for text, mean in means.items()), key=lambda reading: -reading[1])
+def _meaning(request: Request, vocabulary: Vocabulary) -> Meaning:
+    if request.known and not request.reason:
+        return Meaning("request", request.known, tuple((p.known, *qualities(p)) for p in (request, *request.also)))
+    if request.known or is_thing(_noun(request)):
+        return Meaning("refused", request.known or _noun(request))
+    return Meaning("remark" if not request.text or _is_remark(request.text, vocabulary) else "nonsense")
 
 
-def _thing_asked_for(request: Request) -> str | None:
-    noun = request.object.split()[-1] if request.object else ""
-    return request.known or (noun if is_thing(noun) else None)
+def _noun(request: Request) -> str:
+    return request.object.split()[-1] if request.object else ""
 
 
 def _is_remark(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether a text that asks for nothing still makes sense, as "that is a nice cup" and "put the cup away" do."""
-    words = split_words(text)
+    """Whether a text that asks for nothing makes sense: a "don't", "that is a nice cup", or "the red one"."""
+    words, asked = split_words(text), Request(text)
+    if any(cue.forbidden and cue.kind != "move" for cue in find_cues(words)):
+        return True
+    if len(text.split()) <= LONGEST_ANSWER and understand_answer(text, asked, vocabulary) != asked:
+        return True
     return not _OPENS_A_REMARK.isdisjoint(words[:1]) and any(vocabulary.length_at(words, i) for i in range(len(words)))
-
-
-def _forbids(text: str) -> bool:
-    return any(cue.forbidden and cue.kind != "move" for cue in find_cues(split_words(text)))

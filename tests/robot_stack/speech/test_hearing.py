@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from benchmarks.spoken.formats import FORMATS, write_audio
 from robot_stack.errors import InputError
-from robot_stack.language.understanding import understand
+from robot_stack.language.understanding import understand, understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.readings import best_reading, is_doubtful, pooled
+from robot_stack.speech.readings import weigh
 
 VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
 TONE = 0.3 * np.sin(2 * np.pi * 440 * np.arange(SAMPLE_RATE) / SAMPLE_RATE)
@@ -85,41 +85,62 @@ def test_a_speech_is_no_command():
         Listener().hear(np.tile(read_audio(EXAMPLE_CLIP), 30), VOCABULARY)
 
 
+def acted_on(*hearings):
+    request = understand_heard(weigh(hearings, VOCABULARY).text, VOCABULARY)
+    return None if request.reason else request.known
+
+
 @pytest.mark.parametrize(
-    ("readings", "taken"),
+    ("readings", "wanted"),
     [
-        ([("Grab me again.", -1), ("Grab me a can.", -2)], 1),
-        ([("Grab me again.", -1), ("Grab me a can.", -4)], 0),
-        ([("Find a bog.", -1), ("Find a box.", -2), ("Find a bowl.", -2.5)], 0),
-        ([("Find a cap.", -1), ("Find a cup.", -1.1)], 0),
-        ([("Don't get the cup.", -1), ("Go get the cup.", -1.1)], 0),
-        ([("Go get the cup.", -1), ("Don't get the cup.", -1.5)], 1),
-        ([("Pick up the model and bring it.", -1), ("Big cup, the model, and bring it.", -2)], 0),
-        ([("Find a cup.", -1), ("Find a mug.", -1.1), ("Find a cap.", -2)], 0),
-        ([("Find a bomb.", -1), ("Find a ball.", -1.2), ("Find a bowl.", -2)], 0),
-        ([("That is a nice cup.", -1), ("Where is a nice cup?", -1.2)], 0),
-        ([("", -1), ("Find a cup.", -1.1)], 0),
+        ([("Grab me again.", -1), ("Grab me a can.", -2)], "can"),
+        ([("Grab me again.", -1), ("Grab me a can.", -4)], None),
+        ([("Find a bog.", -1), ("Find a box.", -2), ("Find a bowl.", -2.3)], None),
+        ([("Find a cap.", -1), ("Find a cup.", -1.1)], None),
+        ([("Don't get the cup.", -1), ("Go get the cup.", -1.1)], None),
+        ([("Go get the cup.", -1), ("Don't get the cup.", -1.4)], None),
+        ([("Pick up the model and bring it.", -1), ("Big cup, the model, and bring it.", -2)], None),
+        ([("Find a cup.", -1), ("Find a mug.", -1.1), ("Find a cap.", -1.2)], "cup"),
+        ([("Find a bomb.", -1), ("Find a ball.", -1.2), ("Find a bowl.", -2)], None),
+        ([("That is a nice cup.", -1), ("Where is a nice cup?", -1.2)], None),
+        ([("Get the pepsi can.", -1), ("Get the, see, can.", -1.2), ("Get the can.", -2)], None),
+        ([("Get the red cup.", -1), ("Get the right cup.", -1.2)], None),
+        ([("The red one.", -1), ("The red bowl.", -2)], None),
+        ([("", -1), ("Find a cup.", -1.1)], None),
     ],
 )
-def test_a_close_rival_wins_only_over_nonsense(readings, taken):
-    assert best_reading(readings, VOCABULARY) == readings[taken][0]
+def test_a_rival_wins_only_over_nonsense_and_a_toss_up_moves_nothing(readings, wanted):
+    assert acted_on(readings) == wanted
 
 
-@pytest.mark.parametrize("rival", ["cap", "can"])
-def test_a_toss_up_between_two_objects_moves_nothing(rival):
-    request = understand(best_reading([("Find a cup.", -1), (f"Find a {rival}.", -1.2)], VOCABULARY), VOCABULARY)
-    assert (request.known, request.refusal) == (None, "not_understood")
-    assert f"cup or {rival}" in request.text
+def test_a_toss_up_shows_both_readings():
+    request = understand(weigh([[("Find a cup.", -1), ("Find a can.", -1.2)]], VOCABULARY).text, VOCABULARY)
+    assert request.refusal == "not_understood"
+    assert "Find a cup. / Find a can." in request.text
 
 
 @pytest.mark.parametrize(
-    ("text", "is_heard_again"),
-    [("Find the model.", True), ("Find a cup.", False), ("Find a cap.", False), ("Don't get the cup.", False)],
+    ("readings", "is_sure"),
+    [
+        ([("Find the model.", -1)], False),
+        ([("Find a cup.", -1), ("find a cup", -1.1)], True),
+        ([("Find a box.", -0.3), ("Find a fox.", -4)], False),
+        ([("Find a cap.", -1), ("Find a cab.", -1.1)], True),
+        ([("Don't get the cup.", -1)], True),
+    ],
 )
-def test_only_nonsense_is_heard_again(text, is_heard_again):
-    assert is_doubtful([(text, -1)], VOCABULARY) == is_heard_again
+def test_only_what_is_in_doubt_is_heard_again(readings, is_sure):
+    assert weigh([readings], VOCABULARY).is_sure == is_sure
 
 
-def test_two_hearings_count_alike():
-    first, second = [("a", np.log(0.5)), ("b", np.log(0.4))], [("b", np.log(0.8))]
-    assert pooled(first, second) == [("b", pytest.approx(np.log(0.6))), ("a", pytest.approx(np.log(0.25)))]
+def test_a_second_hearing_settles_a_doubt_or_stops_the_robot():
+    first = [("Find a bowl.", -1), ("Find a ball.", -2)]
+    assert acted_on(first) == acted_on(first, [("Find a bowl.", -1)]) == "bowl"
+    assert acted_on(first, [("Find a ball.", -1), ("Find a bowl.", -4)]) is None
+
+
+def test_without_the_second_model_the_first_hears_alone(listener, monkeypatch, caplog):
+    monkeypatch.setattr("robot_stack.speech.models.SECOND_OPINION", "./no such folder")
+    monkeypatch.setattr("robot_stack.speech.readings.SURE", 2)
+    assert understand(Listener().hear_file(EXAMPLE_CLIP, VOCABULARY), VOCABULARY).known == "cup"
+    assert "tiny.en alone" in caplog.text
