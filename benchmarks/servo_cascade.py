@@ -1,14 +1,17 @@
 """The default law: accuracy, reach, robustness and honesty."""
 
+from collections import Counter
+
+import cv2
 import numpy as np
 
 from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row, summary
-from robot_stack.scoring.servo_runs import Conditions, Flight, Run, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Conditions, Run, Trial, fly, law_of, plan
 from servoing.control import UNFAMILIAR
-from servoing.model import make_controller
+from simulation.shape import Shape
 
 KINDS = ("cup", "bottle", "can", "bowl", "box")
 FAR = "≥ 95% within 1.25 cm, 5°"
@@ -24,6 +27,7 @@ CASES = (  # name, kind, starts, runs of each object, conditions, target
     ("Cups, near, harsh", "cup", "near", 3, Conditions(harsh=True), "≥ 90% within 2.5 cm, 10°"),
     ("Cups, far, frames 100 ms late", "cup", "far", 1, Conditions(delay=3), ""),
 )
+REFUSALS = ("Refused at the first frame", "Arrived at")
 METHOD = """
 A free-flying 320×240 camera with 1.5 mm of depth noise, at 30 Hz; [servoing.md](servoing.md#measuring) defines the
 starts, the error and "harsh". Every run counts, and the law decides when to stop. "Falsely" counts arrivals claimed
@@ -32,30 +36,46 @@ outside 2.5 cm or 10°. Intervals are 95%, and treat runs as independent.
 
 
 def run() -> str:
-    rows, everything = [], list[Run]()
+    rows, misses, everything = [], [], list[Run]()
     for name, kind, starts, copies, conditions, target in CASES:
         model, subjects = model_of(kind), subjects_of(kind, copies)
         runs = list(fly(law_of(model), plan(model, subjects, starts, len(subjects), conditions, SEED)))
         everything += runs
+        misses += [run.subject for run in runs if target == FAR and not run.within(0.0125, 5)]
         rows.append([name, target, rate(sum(run.within(0.0125, 5) for run in runs), len(runs)), *row(runs)])
     return section(
         "Servo: the cascade",
         f"{METHOD}{source()}",
         table(["Case", "Target", "Within 1.25 cm, 5°", *HEADER], rows),
+        _missed(misses),
         f"False arrivals in all: {rate(summary(everything)['false_arrivals'], len(everything))}; the target is ≤ 1%.",
-        "Objects of the other categories, each placed exactly at the goal:",
-        table(["Servo", "Refused as unfamiliar", "The same without depth"], map(_refusals, KINDS)),
+        "Objects of the other categories, in runs that start exactly at the goal:",
+        table(["Servo", *REFUSALS, *(f"{title}, no depth" for title in REFUSALS)], map(_refusals, KINDS)),
     )
+
+
+def _missed(misses: list[str]) -> str:
+    """A mesh that stands turned in its own file is scored against that file all the same."""
+    shapes = {subject.name: subject.shape for kind in KINDS[1:] for subject in subjects_of(kind)}
+    notes = [f"{name}, {count} runs ({_askew(shapes[name]):.1f}°)" for name, count in Counter(misses).items()]
+    return (
+        "Misses among bottles, cans, bowls and boxes, each with the angle by which the long axis of its footprint "
+        f"lies off +Y in its own file, which the score counts as the servo's error: {'; '.join(notes) or 'none'}."
+    )
+
+
+def _askew(shape: Shape) -> float:
+    moments = cv2.moments(cv2.convexHull(1000 * shape.vertices[:, :2].astype(np.float32)))
+    return abs(float(np.degrees(np.arctan2(2 * moments["mu11"], moments["mu02"] - moments["mu20"])))) / 2
 
 
 def _refusals(kind: str) -> list[str]:
     model = model_of(kind)
     others = [*(other for other in KINDS if other != kind), *(["misc"] if data_folder() else [])]
-    controller, refused = make_controller(model), []
-    for subject in (subject for other in others for subject in subjects_of(other)):
-        with Flight(subject, Conditions()) as flight:
-            view = flight.view(model.goal)
-        for depth in (view.depth, None):
-            controller.reset()
-            refused.append(controller.step(*view._replace(depth=depth)).reason == UNFAMILIAR)
-    return [kind, *(rate(column.sum(), len(column)) for column in np.reshape(refused, (-1, 2)).T)]
+    subjects, cells = [subject for other in others for subject in subjects_of(other)], [kind]
+    for use_depth in (True, False):
+        conditions = Conditions(use_depth=use_depth, most_steps=150)
+        runs = list(fly(law_of(model), [Trial(each, model.goal, model.goal, conditions, SEED) for each in subjects]))
+        cells += [rate(sum(run.steps[0].reason == UNFAMILIAR for run in runs), len(runs))]
+        cells += [", ".join(run.subject for run in runs if run.arrived) or "none"]
+    return cells

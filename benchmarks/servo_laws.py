@@ -16,8 +16,8 @@ TARGET = "mean ≤ 2.5 cm, 10°"
 RINGS = ((0.08, 25), (0.11, 35))  # metres and degrees from the goal
 METHOD = """
 Each law alone, on cups, from starts 4 to 6 cm and 12° to 18° away; the target is the paper's mean of 2.5 cm and 10°,
-with every run counted. With depth the glyphs are those of a relief; without, of the grey image, as in the paper. The
-plain SVM is the same linear machine, from fewer cups, without the steering term in its loss
+with every run counted. With depth the glyphs are those of three plans of the points; without, of the grey image.
+The plain SVM is the same linear machine, from fewer cups, without the steering term in its loss
 ([servoing.md](servoing.md#the-papers-laws)).
 """
 

@@ -17,7 +17,7 @@ from robot_stack.scoring.servo_results import HEADER, row
 from robot_stack.scoring.servo_runs import Conditions, Flight, Trial, fly, law_of, plan
 from servoing.goal_image import GoalImageLaw
 from servoing.model import make_controller
-from servoing.paper.canvas import soft_glyph
+from servoing.paper.glyphs import soft_glyph
 from servoing.pog import segmented
 from servoing.poses import displaced, orbit_pose
 

@@ -3,7 +3,7 @@
     robot-stack servo cup --law examples.own_law:MeanGlyphLaw --law kernel --starts basin
 
 A factory takes the category's `ServoModel` and returns anything with `reset` and `step`. This one renders a small pose
-bank. It centres the cup well; it cannot tell tilt from a cup's shape, which is what the paper's classifiers are for.
+bank. It needs depth. It takes some of an odd shape for a tilt, which is what the paper's classifiers are for.
 """
 
 import numpy as np
@@ -12,13 +12,14 @@ from robot_stack.teaching.pose_banks import pose_bank
 from servoing.control import NO_OBJECT, Step
 from servoing.interaction import damped_twist, image_interaction
 from servoing.model import ServoModel
-from servoing.paper.canvas import Canvas, soft_glyph
+from servoing.paper.glyphs import soft_glyph
+from servoing.paper.plans import Plans
 from servoing.view import object_view
 from simulation.generators import generate
 
 CUPS = 8
 GAIN = 5.0  # 1/s
-DAMPING = np.array([0.01, 0.01, 0.01, 100, 100, 0.01])  # mu for each axis: slide and roll, but do not pan
+DAMPING = 0.003  # mu
 STILL = 0.002  # m/s and rad/s
 
 
@@ -27,7 +28,7 @@ class MeanGlyphLaw:
         self.goals = [model.goal]
         bank = pose_bank([(generate("cup", seed), 360, self.goals) for seed in range(CUPS)], jobs=1)
         views = [examples[0].view for examples in bank]
-        self.canvas = Canvas.around(views)
+        self.canvas = Plans.around(views, model.goal)
         self.wanted = np.mean([soft_glyph(self.canvas.pog(view)) for view in views], axis=0)
 
     def reset(self, goal: np.ndarray | None = None) -> None:

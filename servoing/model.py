@@ -54,8 +54,8 @@ class ServoModel:
         with_depth, without_depth = (Cascade.from_arrays(within(sight, arrays)) for sight in _SIGHTS)
         paper: list[tuple[GoalMachines, GoalMachines]] = []
         while pair := within(f"paper.{len(paper)}", arrays):
-            relief, grey = (GoalMachines.from_arrays(within(sight, pair)) for sight in _SIGHTS)
-            paper.append((relief, grey))
+            plans, grey = (GoalMachines.from_arrays(within(sight, pair), sight == "with_depth") for sight in _SIGHTS)
+            paper.append((plans, grey))
         symmetry_deg, radius = int(arrays["symmetry_deg"]), float(arrays["radius"])
         return cls(arrays["goal"], symmetry_deg, radius, with_depth, without_depth, tuple(paper))
 

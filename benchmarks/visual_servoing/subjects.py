@@ -11,7 +11,7 @@ from robot_stack.scoring.servo_results import generated_subjects, read_shape
 from robot_stack.scoring.servo_runs import Subject
 from servoing.model import ServoModel
 
-SEED = 7  # of the starts; the laws were developed on others
+SEED = 8  # of the starts; the laws were developed on others
 SIZE_SPREAD = 0.15
 GENERATED = 20
 
@@ -41,6 +41,6 @@ def source() -> str:
     if data_folder() is None:
         return "The objects are generated ones that no model has seen, as ROBOT_STACK_DATA is not set."
     return (
-        "The objects are the third-party meshes, with assumed sizes varied by ±15%. None was trained on; "
-        "every other one of each category was looked at while settings were chosen."
+        "The objects are the third-party meshes, with assumed sizes varied by ±15%. None was trained on, but they "
+        "were looked at, from other starts, while settings were chosen."
     )

@@ -36,6 +36,8 @@ class Effort(NamedTuple):
         strangers: shapes of other kinds.
         paper_step_deg: the turn between the goals that get the paper's laws.
         paper_shapes: members for those goals but the first, which gets all.
+        further_shapes: members that are seen from about the first goal only. Without depth, a shape's height must be
+            guessed from its outline, and that takes many.
     """
 
     shapes: int
@@ -44,11 +46,14 @@ class Effort(NamedTuple):
     strangers: int
     paper_shapes: int
     paper_step_deg: int
+    further_shapes: int = 0
 
 
 QUICK = Effort(shapes=140, views=14, lessons=3600, strangers=90, paper_shapes=70, paper_step_deg=90)
-THOROUGH = Effort(shapes=600, views=8, lessons=6400, strangers=240, paper_shapes=200, paper_step_deg=60)
-MODERATE = Effort(shapes=300, views=10, lessons=4500, strangers=200, paper_shapes=100, paper_step_deg=60)
+THOROUGH = Effort(
+    shapes=600, views=8, lessons=6400, strangers=600, paper_shapes=150, paper_step_deg=60, further_shapes=1200
+)
+MODERATE = Effort(shapes=300, views=10, lessons=4500, strangers=480, paper_shapes=100, paper_step_deg=60)
 
 
 def teach_servo(
@@ -78,7 +83,7 @@ def teach_servo(
     if not shapes and kind is None:
         raise InputError("The servo learns from meshes. Give at least one; twenty of different shapes work well.")
     rng = np.random.default_rng(0)
-    members = _members(shapes, kind, effort.shapes, rng)
+    members = _members(shapes, kind, effort.shapes + effort.further_shapes, rng)
     radius = float(np.median([shape.radius for shape, _ in members]))
     goal = orbit_pose(max(GOAL_DISTANCE, 2 * radius), GOAL_ELEVATION_DEG) if goal is None else checked_pose(goal)
     if np.linalg.norm(goal[:3, 3]) < radius:
@@ -89,17 +94,19 @@ def teach_servo(
     report = progress or (lambda _: None)
 
     paper_goals = goal_ring(goal, effort.paper_step_deg)[: max(symmetry // effort.paper_step_deg, 1)]
-    sittings = _sittings(members, paper_goals, effort, rng)
+    count = len(members) - effort.further_shapes
+    sittings = _sittings(members[:count], paper_goals, effort, rng)
+    sittings += [(shape, own, poses_for(goal, rng)) for shape, own in members[count:]]
     sittings += [(shape, 0, poses_around(goal, STRANGER_VIEWS, rng)) for shape in _strangers(members, kind, effort)]
     views = pose_bank(sittings, jobs, scheduler, lambda share: report(RENDERING * share))
-    own, strangers = views[: len(members)], _joined(views[len(members) :])
+    own, further, strangers = views[:count], _joined(views[count : len(members)]), _joined(views[len(members) :])
     bank = _joined([examples[: effort.views] for examples in own])
     paper_banks = by_goal([examples[effort.views :] for examples in own])
     near = _joined([examples[effort.views :] for examples in own])
     if symmetry == ASYMMETRIC:  # each goal shows another picture, and one machine cannot be exact at them all
         near = 2 * _joined(paper_banks[0])
     tasks: list[Callable[..., Any]] = [
-        partial(train_cascade, bank, near, strangers, use_depth=False, lessons=effort.lessons),
+        partial(train_cascade, bank, near + further, strangers, use_depth=False, lessons=effort.lessons),
         partial(train_cascade, bank, [], strangers, use_depth=True, lessons=effort.lessons),
         *(
             partial(train_goal, paper_goal, paper_bank, use_depth=use_depth)

@@ -11,6 +11,7 @@ from servoing.poses import ROUND, moved, nearest_twin, turn_towards, turned
 
 FRESH = 0.35  # weight of the newest frame
 CONVINCED = 0.55  # agreement, out of 1, at which a heading is taken up: two frames in a row
+CLEAR = 0.65  # the clarity of a heading that can be relied on; a glimpse of a handle may be 20° off
 
 
 class Belief:
@@ -19,6 +20,7 @@ class Belief:
     def __init__(self, first: Estimate, goal: np.ndarray) -> None:
         self.pose = nearest_twin(first.camera_from_object, goal, ROUND)
         self.symmetry_deg = ROUND
+        self.is_heading_clear = False
         self.strangeness = first.strangeness
         self._candidate_deg, self._agreement = ROUND, 0j
 
@@ -35,7 +37,7 @@ class Belief:
         self.pose = nearest_twin(seen, self.pose, ROUND)
         self.strangeness += FRESH * (estimate.strangeness - self.strangeness)
         self._agreement *= 1 - FRESH
-        if estimate.symmetry_deg == ROUND:
+        if estimate.symmetry_deg == ROUND or (self.is_heading_clear and estimate.clarity < CLEAR):
             return
         if estimate.symmetry_deg != self._candidate_deg:
             self._candidate_deg, self._agreement = estimate.symmetry_deg, 0j
@@ -44,3 +46,4 @@ class Belief:
         if abs(self._agreement) > CONVINCED:
             self.pose = turned(self.pose, float(np.angle(self._agreement)) / harmonic)
             self.symmetry_deg, self._agreement = estimate.symmetry_deg, abs(self._agreement)
+            self.is_heading_clear = estimate.clarity >= CLEAR

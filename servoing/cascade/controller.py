@@ -11,7 +11,6 @@ from servoing.cascade.stages import Cascade, Sight, facing
 from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step
 from servoing.poses import (
     ASYMMETRIC,
-    ROUND,
     checked_pose,
     displaced,
     nearest_twin,
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
 
 GAIN = 4.0  # 1/s; frames may be 100 ms late before this overshoots
 CLOSE, CLOSE_DEG = 0.001, 0.6  # metres and degrees of estimated error at which to stop
+STRICTER = 0.5  # added to an object's strangeness at the goal
 LOOK_RISE = np.radians(12)  # from the goal, to see a handle that is behind its cup
 LOOK_TURNS = np.radians([60, -60])  # or behind something else
 LOOKED = np.radians(14)  # from a lookout, which is near enough
@@ -61,7 +61,7 @@ class CascadeController:
         if seen is None:
             return None
         cascade, sight, unit_length = seen
-        pose, self.seen_symmetry_deg, _ = cascade.estimate(sight)
+        pose, self.seen_symmetry_deg, *_ = cascade.estimate(sight)
         return rescaled(pose, unit_length)
 
     def step(
@@ -81,8 +81,10 @@ class CascadeController:
         pose = nearest_twin(belief.pose, self.goal, belief.symmetry_deg or ASYMMETRIC)
         judged_from = nearest_twin(self.goal, facing(self.goal), self.seen_symmetry_deg)
         score = cascade.score(sight, rescaled(judged_from, 1 / unit_length))
-        if belief.strangeness > 0:
-            return Step(self._halt(), score=max(score, belief.strangeness), reason=UNFAMILIAR)
+        # Near the goal the machines are at their surest, so less is forgiven there.
+        is_there = score <= 0 and not self._lookouts
+        if (strangeness := belief.strangeness + STRICTER * is_there) > 0:
+            return Step(self._halt(), score=max(score, strangeness), reason=UNFAMILIAR)
 
         error = offset(pose, self._target(pose, belief))
         settled = self._settling.update(error, dt) and not belief.heading_in_doubt
@@ -125,8 +127,8 @@ class CascadeController:
         return self._belief
 
     def _target(self, pose: np.ndarray, belief: Belief) -> np.ndarray:
-        """The goal, unless the object should have a front and has shown none: then the next place to look from."""
-        if belief.symmetry_deg != ROUND:
+        """The goal, unless the object should have a front and has not shown it clearly: then where to look from."""
+        if belief.is_heading_clear:
             self._lookouts.clear()
         elif self._lookouts and np.linalg.norm(offset(pose, self._lookouts[0])[3:]) < LOOKED:
             del self._lookouts[0]

@@ -28,10 +28,14 @@ _TURNS = np.radians(np.arange(-180, 180))
 
 
 class Estimate(NamedTuple):
-    """An object's pose, the symmetry that it seems to have, and how unlike the category it is (above 0: unlike)."""
+    """An object's pose and the symmetry that it seems to have.
+
+    `clarity` is how plainly its turn shows, up to about 1, and `strangeness` is above 0 if it is unlike the category.
+    """
 
     camera_from_object: np.ndarray
     symmetry_deg: int
+    clarity: float
     strangeness: float
 
 
@@ -63,8 +67,8 @@ class Cascade:
     def estimate(self, sight: Sight, guess: np.ndarray | None = None) -> Estimate:
         """A good `guess` at the pose saves more than half of the work; a poor one is noticed and dropped."""
         machines = self.coarse, self.upright, self.heading, self.fine
-        pose, symmetry_deg, features = locate(sight, machines, self.harmonics, guess)
-        return Estimate(pose, symmetry_deg, float(self.stranger(features)[0]))
+        pose, symmetry_deg, clarity, features = locate(sight, machines, self.harmonics, guess)
+        return Estimate(pose, symmetry_deg, clarity, float(self.stranger(features)[0]))
 
     def score(self, sight: Sight, goal: np.ndarray) -> float:
         """At most 0 if the object is where the goal says."""
@@ -84,8 +88,8 @@ class Cascade:
 
 def locate(
     sight: Sight, machines: tuple[Machine, ...], harmonics: np.ndarray, guess: np.ndarray | None = None
-) -> tuple[np.ndarray, int, np.ndarray]:
-    """Run the four stages, or the last two from a guess. Gives the pose, the symmetry seen, and the last features."""
+) -> tuple[np.ndarray, int, float, np.ndarray]:
+    """Run the four stages, or the last two from a guess. Gives an `Estimate`, with the last features at its end."""
     coarse, upright, heading, fine = machines
     start = guess
     if start is None:
@@ -93,16 +97,17 @@ def locate(
     pose, waves, _ = _correct(sight, heading, facing(start))
     if guess is not None and not _agree(pose, guess):
         return locate(sight, machines, harmonics)
-    turn, symmetry_deg = _heading(waves, harmonics)
+    turn, symmetry_deg, clarity = _heading(waves, harmonics)
     pose = turned(facing(pose), turn)
-    if guess is not None and symmetry_deg != ROUND:
+    if guess is not None:
         twin = nearest_twin(guess, pose, symmetry_deg)
         if abs(turn := turn_towards(pose, twin)) < SAME_HEADING:
-            pose = turned(pose, turn)
+            # An image shows less than points do, so there the fine stage needs many frames to settle.
+            pose = twin if isinstance(sight, Picture) else turned(pose, turn)
     for _ in range(FINE_PASSES if guess is None else 1):
         pose, (turn,), features = _correct(sight, fine, pose)
         pose = facing(pose) if symmetry_deg == ROUND else turned(pose, turn)
-    return pose, symmetry_deg, features
+    return pose, symmetry_deg, clarity, features
 
 
 def facing(pose: np.ndarray) -> np.ndarray:
@@ -129,12 +134,12 @@ def _phases(harmonics: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     return turns, np.exp(-1j * np.outer(turns, harmonics))
 
 
-def _heading(outputs: np.ndarray, harmonics: np.ndarray) -> tuple[float, int]:
-    """The turn that agrees best with the harmonics, and the symmetry of the lowest one that is strong enough."""
+def _heading(outputs: np.ndarray, harmonics: np.ndarray) -> tuple[float, int, float]:
+    """The turn that agrees best with the harmonics, and the symmetry and strength of the lowest one that shows."""
     waves = outputs[::2] + 1j * outputs[1::2]
     for index, harmonic in enumerate(harmonics):
         if abs(waves[index]) > SEEN:
             turns, phases = _phases(tuple(harmonics[index:].tolist()))
             agreement = (phases @ waves[index:]).real
-            return float(turns[agreement.argmax()]), 360 // int(harmonic)
-    return 0.0, ROUND
+            return float(turns[agreement.argmax()]), 360 // int(harmonic), float(abs(waves[index]))
+    return 0.0, ROUND, 0.0

@@ -52,8 +52,8 @@ def train_cascade(
         lessons: examples for each stage; views are reused, worn differently, to make them up.
     """
     members = prepare(bank, lessons, use_depth, rng)
-    others = prepare(strangers, min(2 * len(strangers), lessons // 5), use_depth, rng)
-    close = [] if use_depth else prepare(near, min(2 * len(near), lessons), use_depth, rng, clean_share=0.75)
+    others = prepare(strangers, min(2 * len(strangers), lessons // 2), use_depth, rng)
+    close = [] if use_depth else prepare(near, min(2 * len(near), 2 * lessons), use_depth, rng, clean_share=0.75)
     harmonics = np.array(sorted({360 // lesson.symmetry_deg for lesson in members if lesson.symmetry_deg}), int)
     coarse, upright, heading, fine = machines = tuple(
         fit_regression(*examples(stage, members + close if stage == "fine" else members, harmonics, rng), rng)
@@ -149,7 +149,7 @@ def _fit_stranger(
     harmonics: np.ndarray,
     rng: np.random.Generator,
 ) -> Machine:
-    features = np.array([locate(lesson.sight, machines, harmonics)[2] for lesson in (*members, *others)])
+    features = np.array([locate(lesson.sight, machines, harmonics)[-1] for lesson in (*members, *others)])
     machine = fit_classifier(features, np.repeat([-1, 1], [len(members), len(others)]), rng)
     machine.weights[-1] -= STRANGE
     return machine

@@ -7,9 +7,8 @@ import numpy as np
 from servoing.cascade.controller import CascadeController
 from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Settling, Step
 from servoing.interaction import damped_twist, image_interaction
-from servoing.paper.canvas import soft_glyph
 from servoing.paper.costs import Cost
-from servoing.paper.machines import damping_for
+from servoing.paper.glyphs import soft_glyph
 from servoing.poses import ASYMMETRIC, ROUND, checked_pose, goal_ring, pose_error, twist_at
 from servoing.view import View, object_view
 
@@ -24,7 +23,8 @@ PATIENCE = 0.4  # seconds without a new lowest score after which the descent is 
 FALL, RISE = 0.003, 0.1  # the least fall that counts, and the rise that means that the object has moved
 BASIN = (0.03, 10.0)  # metres and degrees from the goal at which the cascade hands over
 OUTSIDE = (0.05, 20.0)  # and at which it takes back
-AGREED = (0.02, 8.5)  # and within which it must put the camera for a law to have arrived
+AGREED = (0.02, 7.0)  # and within which it must put the camera for a law to have arrived
+AGREED_WITHOUT_DEPTH = (0.008, 5.0)  # the cascade's own error takes up the rest
 CHANCES = 2  # handovers in a run; after that the cascade finishes
 
 
@@ -79,7 +79,7 @@ class PaperController:
         steepness = cost.steepness(score)
         score -= cost.goal_level
         origin, up = self.goal[:3, 3], self.goal[:3, 2]
-        twist = damped_twist(interaction, gradient / (machines.curvature * steepness), damping_for(glyph))
+        twist = damped_twist(interaction, gradient / (machines.curvature * steepness), machines.canvas.damping(glyph))
         if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
             twist -= (twist[3:] @ up) * np.concatenate([np.cross(origin, up), up])
         correction = twist_at(origin, twist)
@@ -105,8 +105,8 @@ class PaperController:
         step = self._cascade.step(*view)
         if step.reason == UNFAMILIAR:
             return UNFAMILIAR
-        pose = self._cascade.estimate(*view)
-        return ARRIVED if step.score <= 0 and self._within(pose, *AGREED, self._cascade.seen_symmetry_deg) else STALLED
+        pose, agreed = self._cascade.estimate(*view), AGREED_WITHOUT_DEPTH if view.depth is None else AGREED
+        return ARRIVED if step.score <= 0 and self._within(pose, *agreed, self._cascade.seen_symmetry_deg) else STALLED
 
     def _within(self, pose: np.ndarray | None, metres: float, degrees: float, symmetry_deg: int = ASYMMETRIC) -> bool:
         error = None if pose is None else pose_error(pose, self.goal, symmetry_deg)

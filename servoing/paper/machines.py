@@ -7,20 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from servoing.arrays import Arrays, nested, within
-from servoing.paper.canvas import CELLS, Canvas, soft_glyph
+from servoing.paper.canvas import Canvas
 from servoing.paper.costs import ExemplarCost, KernelCost, LinearCost
+from servoing.paper.glyphs import soft_glyph
+from servoing.paper.plans import Plans
 from servoing.pog import Pog
-
-DAMPING = 3e-4  # the least mu of eq. 17; any more hides the parallax by which circling the object shows
-CENTRED = 0.5  # cells from the middle of the canvas at which mu has doubled for turning
-
-
-def damping_for(glyph: np.ndarray) -> np.ndarray:
-    """(6,) mu for each axis. A shifted image drowns the parallax, so turning is damped until the object is centred."""
-    places = (np.arange(len(glyph)) + 0.5) * CELLS / len(glyph) - CELLS / 2
-    shift = np.hypot(places @ glyph.sum(axis=0), places @ glyph.sum(axis=1)) / (glyph.sum() + 1e-9)
-    extra = (shift / CENTRED) ** 4
-    return DAMPING * (1 + np.array([0, 0, 0, extra, extra, 20 * extra]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +19,14 @@ class GoalMachines:
     """
     Attributes:
         goal: 4x4 `camera_from_object`.
+        canvas: what the glyphs are taken from.
         curvature: of the scores about the goal, against the Hessian of eq. 17; the laws' gains divide by it.
         support: (m, 2, rows, columns) the kernel law's support vectors as POGs, a small part of their glyphs' size.
         dual: (m + 2,) their coefficients, the bias and gamma.
     """
 
     goal: np.ndarray
-    canvas: Canvas
+    canvas: Canvas | Plans
     curvature: float
     linear: LinearCost
     exemplar: ExemplarCost
@@ -48,15 +40,20 @@ class GoalMachines:
 
     def to_arrays(self) -> Arrays:
         arrays = {"goal": self.goal, "curvature": np.array(self.curvature), "support": self.support, "dual": self.dual}
-        for name in _PARTS:
+        for name in ("canvas", "linear", "exemplar"):
             arrays |= nested(name, {key: np.asarray(value) for key, value in asdict(getattr(self, name)).items()})
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "GoalMachines":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], use_depth: bool) -> "GoalMachines":
+        kinds: dict[str, type] = {
+            "canvas": Plans if use_depth else Canvas,
+            "linear": LinearCost,
+            "exemplar": ExemplarCost,
+        }
         parts = {
             name: part(*(within(name, arrays)[field.name][()] for field in fields(part)))
-            for name, part in _PARTS.items()
+            for name, part in kinds.items()
         }
         return cls(
             arrays["goal"],
@@ -65,6 +62,3 @@ class GoalMachines:
             dual=arrays["dual"],
             **parts,
         )
-
-
-_PARTS: dict[str, type] = {"canvas": Canvas, "linear": LinearCost, "exemplar": ExemplarCost}

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from servoing.interaction import damped_hessian, image_interaction
-from servoing.paper.canvas import Canvas, soft_glyph
+from servoing.paper.canvas import Canvas
 from servoing.paper.costs import ExemplarCost, KernelCost, LinearCost
-from servoing.paper.machines import DAMPING, GoalMachines, damping_for
+from servoing.paper.glyphs import DAMPING, soft_glyph
+from servoing.paper.machines import GoalMachines
+from servoing.paper.plans import Plans
 from servoing.pog import Pog
 from servoing.pose_bank import Example
 from servoing.poses import displaced, nearest_twin, offset, pose_of, rotation_by, unit
@@ -27,7 +29,7 @@ EMPHASIS = np.array([2, 2, 1.5, 1, 1, 1.5])  # of each miss; the rest is lost un
 RISE = 1.0  # of the score, from the goal to a sideways error of 1
 RIDGE = {"linear": 1e-3, "kernel": 1e-5}
 WIDTH = 0.5  # gamma times the mean squared distance between glyphs
-SUPPORT_VECTORS = 400
+SUPPORT_VECTORS = 300
 EXEMPLARS = 60
 CALIBRATION = 0.003  # C of the logistic regression; a looser mix sets exemplars against each other
 # Each view gives four examples by turning the camera, which needs no rendering: metres of pan, and degrees of roll.
@@ -68,8 +70,9 @@ def train_goal(
     steering: float = STEERING,
 ) -> GoalMachines:
     """`bank` holds each instance's views from `poses_for`. With `steering` 0 the machines are plain SVMs."""
-    canvas = Canvas.around([views[0].view for views in bank])
-    pogs, errors, owners = _examples(goal, canvas, bank, use_depth, rng)
+    goal_views = [views[0].view for views in bank]
+    canvas = Plans.around(goal_views, goal) if use_depth else Canvas.around(goal_views)
+    pogs, errors, owners = _examples(goal, canvas, bank, rng)
     glyphs = np.array([soft_glyph(features) for features in pogs])
     sizes = np.linalg.norm(errors.reshape(-1, 2, 3), axis=2).max(axis=1)
     labels = (sizes > 1).astype(float) - (sizes < DESIRED)
@@ -87,7 +90,7 @@ def train_goal(
 
 
 def _examples(
-    goal: np.ndarray, canvas: Canvas, bank: Sequence[Sequence[Example]], use_depth: bool, rng: np.random.Generator
+    goal: np.ndarray, canvas: Canvas | Plans, bank: Sequence[Sequence[Example]], rng: np.random.Generator
 ) -> tuple[list[Pog], np.ndarray, np.ndarray]:
     """POGs, what each one's pose lacks of the goal in tolerances, and which instance it shows."""
     usual_radius = float(np.median([views[0].instance.radius for views in bank]))
@@ -97,7 +100,6 @@ def _examples(
             view = worn(example, rng, clean_share=0.6)
             if view is None or view.depth is None:
                 continue
-            view = view if use_depth else view._replace(depth=None)
             for metres, degrees in TURNS:
                 rotation = rotation_by(rng.normal(0, [metres / goal[2, 3]] * 2 + [np.radians(degrees)]))
                 pogs.append(canvas.pog(view, rotation, zoom=usual_radius / example.instance.radius))
@@ -108,7 +110,7 @@ def _examples(
 
 
 def _problems(
-    goal: np.ndarray, canvas: Canvas, glyphs: np.ndarray, wanted: np.ndarray, chosen: np.ndarray
+    goal: np.ndarray, canvas: Canvas | Plans, glyphs: np.ndarray, wanted: np.ndarray, chosen: np.ndarray
 ) -> tuple[Problem, Problem, np.ndarray, float, float]:
     """The linear and the kernel problem over the chosen support vectors and a bias, gamma, and the curvature."""
     flat = glyphs.reshape(len(glyphs), -1)
@@ -123,7 +125,7 @@ def _problems(
     curvature = float(2 * RISE / (np.median(hessians[:, 0, 0]) * TOLERANCE[0] ** 2))
     motion = np.block([[-np.eye(3), -np.cross(goal[:3, 3], np.eye(3))], [np.zeros((3, 3)), -np.eye(3)]])
     motion /= TOLERANCE[:, None]
-    extra = np.array([damping_for(glyph) - DAMPING for glyph in glyphs])
+    extra = np.array([canvas.damping(glyph) - DAMPING for glyph in glyphs])
     correction = motion @ np.linalg.inv(hessians * (1 + extra[:, None] * np.eye(6)))
     wanted = (correction @ hessians @ np.linalg.solve(motion, wanted[..., None]))[..., 0]
     correction /= -curvature

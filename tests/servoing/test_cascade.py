@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from robot_stack import Library
 from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import Conditions, Flight, fly, law_of, plan
+from servoing.cascade.belief import Belief
 from servoing.cascade.fitting import fit_classifier, fit_regression
 from servoing.cascade.machine import Machine
+from servoing.cascade.stages import Estimate
 from servoing.control import Limits
 from servoing.model import LAWS, make_controller
 from servoing.poses import displaced, pose_error, turned
@@ -87,6 +89,18 @@ def test_it_moves_to_look_for_a_hidden_handle(model, flight):
     assert seen[0] == 0
     assert run.arrived
     assert run.within(0.0125, 8)
+
+
+def test_a_glimpse_of_a_handle_neither_ends_the_look_nor_overrules_a_clear_view(model):
+    def seen(turn, clarity):
+        return Estimate(turned(model.goal, turn), 360, clarity, -1.0)
+
+    belief = Belief(seen(0.4, 0.45), model.goal)
+    for turn, clarity, believed, is_clear in ((0.4, 0.45, 0.4, False), (0, 1, 0, True), (2, 0.45, 0, True)):
+        for _ in range(20):
+            belief.update(seen(turn, clarity))
+        assert pose_error(belief.pose, turned(model.goal, believed)).rotation_deg < 1
+        assert belief.is_heading_clear == is_clear
 
 
 def test_a_cup_without_a_handle_is_approached_from_where_the_camera_started(model):

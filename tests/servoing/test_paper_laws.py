@@ -6,7 +6,7 @@ import pytest
 from robot_stack.scoring.servo_runs import Conditions, Flight, fly, law_of, plan
 from servoing.goal_image import GoalImageLaw
 from servoing.model import make_controller
-from servoing.paper.canvas import soft_glyph
+from servoing.paper.glyphs import soft_glyph
 from servoing.poses import displaced, turned
 from simulation.generators import generate
 
