@@ -1,15 +1,18 @@
 """The servo loop: a frame, the object's mask in it, one step of the controller, one twist."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from recognition.tracking import Tracker
+from robot_stack.files.arms import Arm
 from robot_stack.task.geometry import angle_between
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError
 from robot_stack.task.sightings import Glimpse, table_in
 from robot_stack.task.watching import Watcher
-from servoing.control import NO_OBJECT, STALLED, UNFAMILIAR, Controller, capped
+from servoing.control import NO_OBJECT, STALLED, UNFAMILIAR, Controller, Limits, capped
 from servoing.poses import moved
 
 DT = 1 / 30  # seconds a step
@@ -23,6 +26,12 @@ GOALS_TRIED = 6
 
 class UnfamiliarError(FetchFailedError):
     """The controller sees the object, but does not take it for one of its category."""
+
+
+def limits_of(arm: Arm) -> Limits:
+    """What a controller may ask of the arm."""
+    usual = Limits()
+    return replace(usual, speed=min(usual.speed, arm.speed), turn_rate=min(usual.turn_rate, arm.speed / TURN_RADIUS))
 
 
 def align(mover: Mover, controller: Controller, glimpse: Glimpse, label: str, watcher: Watcher) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recognition.tabletop import find_table
+from recognition.tabletop import Plane, find_table
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
 
@@ -20,7 +20,9 @@ class DepthApproach:
     DEPTH_ROOM = 0.04  # metres by which a goal must lie beyond the camera's nearest depth
     symmetry_deg = seen_symmetry_deg = ROUND
 
-    def __init__(self, nearest_depth: float) -> None:
+    def __init__(self, nearest_depth: float, table: Plane, limits: Limits) -> None:
+        """`table` is roughly where that is in the first frame; from close up, a box's face could pass for it."""
+        self._table, self._limits = table, limits
         self.goal = orbit_pose(max(DISTANCE, nearest_depth + 2 * self.DEPTH_ROOM), ELEVATION_DEG)
         self.goals = goal_ring(self.goal)
         self._twist = np.zeros(6)
@@ -34,8 +36,9 @@ class DepthApproach:
     ) -> np.ndarray | None:
         if depth is None or np.count_nonzero(seen := mask & (depth > 0)) < MIN_PIXELS:
             return None
-        if (plane := find_table(depth, camera_matrix)) is None:
+        if (plane := find_table(depth, camera_matrix, self._table)) is None:
             return None
+        self._table = plane
         rows, columns = np.nonzero(seen)
         points = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(camera_matrix).T
         points *= depth[seen, None]
@@ -63,5 +66,5 @@ class DepthApproach:
             return Step(self._twist, True, score, ARRIVED, pose)
         turn = rotation_vector(pose[:3, :3] @ self.goal[:3, :3].T)
         shift = pose[:3, 3] - self.goal[:3, 3] + np.cross(pose[:3, 3], turn)
-        self._twist = Limits().next_twist(last, GAIN * np.concatenate([shift, turn]), dt)
+        self._twist = self._limits.next_twist(last, GAIN * np.concatenate([shift, turn]), dt)
         return Step(self._twist, score=score, camera_from_object=pose)

@@ -10,14 +10,14 @@ from robot_stack.laws import LawSpec, resolve_law
 from robot_stack.library.library import Library
 from robot_stack.robot import Robot
 from robot_stack.task import handling
-from robot_stack.task.aligning import UnfamiliarError, align
+from robot_stack.task.aligning import UnfamiliarError, align, limits_of
 from robot_stack.task.depth_approach import DepthApproach
 from robot_stack.task.grasps import Grasp
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError, Result
 from robot_stack.task.planning import plan_pick
 from robot_stack.task.search import PLAUSIBLE, Ask, Search
-from robot_stack.task.sightings import Sighting
+from robot_stack.task.sightings import Sighting, table_in
 from robot_stack.task.watching import Watcher
 from servoing.control import Controller
 
@@ -142,14 +142,15 @@ class Errand:
         if source is None:
             belief, category = search.label(sighting, search.categories)
             source = category if belief >= ACCEPTED else None
-        nearest = self._mover.arm.camera.nearest_depth
+        arm = self._mover.arm
+        nearest, limits = arm.camera.nearest_depth, limits_of(arm)
         if source is not None and (source == label or sighting not in self._unfamiliar):
-            controller = resolve_law(self._law, self._library.servo_model(source), handover=True)
+            controller = resolve_law(self._law, self._library.servo_model(source), handover=True, limits=limits)
             if controller.goal[2, 3] > nearest + DepthApproach.DEPTH_ROOM:
                 self.result.law = self._law if isinstance(self._law, str) else "own"
                 return controller
         self.result.law = "depth"
-        return DepthApproach(nearest)
+        return DepthApproach(nearest, table_in(sighting.glimpses[-1].frame, arm), limits)
 
     def _describe(self, name: str) -> None:
         entry = self._library.entry(name)

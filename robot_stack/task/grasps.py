@@ -16,6 +16,7 @@ from robot_stack.task.heights import HeightMap
 RING_STEP_DEG = 10
 RIM_DEPTH = 0.018  # metres of wall between the fingers
 RIM_WIDTH = 0.034  # metres; a wider wall, or a wall with a handle, is no rim
+THIN_RIM = 0.012  # metres; a wider one may take in a handle's root, and slip
 RIM_ROOM = 0.028  # metres that the fingers open beyond a rim
 MAX_LEAN_DEG = 30  # with which the hand follows a flared wall; more, and the palm meets the table
 BODY_DEPTHS = (0.034, 0.018)  # metres below the top; the deeper hold is firmer
@@ -109,7 +110,8 @@ class Pinches:
             closing = np.cos(share * lean) * outwards - np.sin(share * lean) * UP
             approach = -np.cos(share * lean) * UP - np.sin(share * lean) * outwards
             pose = _tool_pose(middle + RIM_DEPTH / 2 * approach, closing, approach)
-            yield Grasp("rim", pose, outer - inner, min(outer - inner + RIM_ROOM, self._gripper.opening), penalty)
+            gap = min(outer - inner + RIM_ROOM, self._gripper.opening)
+            yield Grasp("rim", pose, outer - inner, gap, penalty + max((outer - inner) / THIN_RIM - 1, 0))
 
     def _across(
         self, axis: np.ndarray, ring: list[np.ndarray], depth: float, tilts_deg: Sequence[float]
