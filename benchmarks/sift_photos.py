@@ -18,13 +18,14 @@ from robot_stack.files.pictures import picture_files, read_picture
 
 TITLE = "Specific objects in photographs"
 HEADER = ("", "Measured", "Target")
+STRANGERS = 5  # other books that are looked for, each taught alone, in a book's scene
 BANDS = (0.1, 0.5, 0.9, 1.0)
 NOT_A_PHOTO = "055"  # this book's scene is a notice that reads "This image does not exist"
 METHOD = f"""
 Each set's objects are taught together from their reference pictures, uncropped and with no negatives. None of the sets
-is a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and the
-colour check on the first scene of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
-exist. Those of books 008 and 037 show other editions, with other layouts and colours, and count as misses. In trials
+is a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and on
+the first two scenes of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
+exist. Those of books 008 and 037 show other editions, with other layouts and colours, and must be found too. In trials
 before this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
 """
 
@@ -50,12 +51,10 @@ def run() -> str:
     )
 
 
-def taught(references: Mapping[str, Sequence[Path]]) -> SiftSearch:
-    """Method 1's search, from the masks and models that teaching makes."""
+def taught(references: Mapping[str, Sequence[Path]]) -> dict[str, SiftModel]:
+    """Method 1's models, from the masks that teaching makes."""
     pictures = {name: [read_picture(path) for path in paths] for name, paths in references.items()}
-    return SiftSearch(
-        {name: SiftModel.learn(own, [reference_mask(rgb) for rgb in own]) for name, own in pictures.items()}
-    )
+    return {name: SiftModel.learn(own, [reference_mask(rgb) for rgb in own]) for name, own in pictures.items()}
 
 
 def _best_scores(search: SiftSearch, rgb: np.ndarray) -> dict[str, float]:
@@ -64,8 +63,9 @@ def _best_scores(search: SiftSearch, rgb: np.ndarray) -> dict[str, float]:
 
 
 def _books(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:
-    search = taught({path.stem: [path] for path in picture_files(folder / "references")})
-    found, wrong, unopposed = {}, [], []
+    models = taught({path.stem: [path] for path in picture_files(folder / "references")})
+    search, alone = SiftSearch(models), {name: SiftSearch({name: model}) for name, model in models.items()}
+    found, wrong, unopposed, found_alone, wrong_alone, rng = {}, [], [], [], [], np.random.default_rng(1)
     for path in picture_files(folder / "scenes"):
         rgb = read_picture(path)
         labels, scores = {each.label for each in search.find(rgb, search.names)}, _best_scores(search, rgb)
@@ -73,18 +73,23 @@ def _books(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ..
         wrong.append(bool(labels - {path.stem}))
         unopposed.append(any(s >= ACCEPTED for name, s in scores.items() if name != path.stem))
         scored += [(score, name == path.stem) for name, score in scores.items()]
+        found_alone.append(bool(alone[path.stem].find(rgb, [path.stem])))
+        others = rng.choice(sorted(models.keys() - {path.stem}), STRANGERS, replace=False).tolist()
+        wrong_alone += [bool(alone[name].find(rgb, [name])) for name in others]
     return [
         _row("Book covers: found, of all the scenes", list(found.values()), "≥ 97%"),
         _row("Book covers: found, of those that show a book", [found[n] for n in found if n != NOT_A_PHOTO], "≥ 97%"),
         _row("Book covers: scenes where another of the 60 is accepted", wrong, "≤ 1%"),
         _row("Book covers: the same, if the right book does not compete", unopposed, ""),
+        _row("Book covers, each taught alone: found", found_alone, "≥ 97%"),
+        _row("Book covers, each taught alone: accepted in another book's scene", wrong_alone, "≤ 1%"),
     ]
 
 
 def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:
     coco = json.loads((folder / "annotations.json").read_text())
     names = {category["id"]: category["name"] for category in coco["categories"]}
-    search = taught({name: picture_files(folder / "references" / name) for name in names.values()})
+    search = SiftSearch(taught({name: picture_files(folder / "references" / name) for name in names.values()}))
     found: dict[str, list[bool]] = {name: [] for name in names.values()}
     false = []
     for image in coco["images"]:
@@ -108,7 +113,7 @@ def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, .
 
 
 def _cartons(folder: Path) -> list[tuple[str, ...]]:
-    search = taught({path.stem: [path] for path in picture_files(folder / "references")})
+    search = SiftSearch(taught({path.stem: [path] for path in picture_files(folder / "references")}))
     right, wrong = [], []
     for name in sorted(search.names):
         for path in picture_files(folder / "scenes" / name):

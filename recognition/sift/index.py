@@ -1,6 +1,8 @@
 """One nearest-neighbour index over the keypoints of every reference of every object."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -53,9 +55,7 @@ class KeypointIndex:
         """Each reference's number and matches, the best supported first."""
         if len(self._owner) < NEIGHBOURS or not len(scene.points):
             return
-        found, squared = self._forest.knnSearch(
-            scene.descriptors.astype(np.float32), NEIGHBOURS, params={"checks": LEAVES_CHECKED}
-        )
+        found, squared = self._neighbours(scene.descriptors.astype(np.float32))
         distance = np.sqrt(squared) / DESCRIPTOR_LENGTH
         ratio = distance / np.maximum(distance[:, -1:], CROWDED)
         query, rank = np.nonzero((distance < FARTHEST) & (ratio < RATIO))
@@ -63,7 +63,7 @@ class KeypointIndex:
         weight = np.minimum((1 - ratio[query, rank]) / 0.3, 1)
         # A scene keypoint votes once for each reference, with its nearest neighbour there.
         _, first = np.unique(self._owner[stored] * len(found) + query, return_index=True)
-        query, stored, weight = query[first], stored[first], weight[first]
+        query, rank, stored, weight = query[first], rank[first], stored[first], weight[first]
         owner = self._owner[stored]
         matches = Matches(
             self._keypoints.points[stored],
@@ -74,4 +74,11 @@ class KeypointIndex:
         support = np.bincount(owner, weight**2)
         for number in np.argsort(-support)[: np.count_nonzero(support)]:
             own = np.arange(*np.searchsorted(owner, [number, number + 1]))
-            yield int(number), matches.take(own[np.argsort(ratio[query[own], rank[first[own]]])])
+            yield int(number), matches.take(own[np.argsort(ratio[query[own], rank[own]])])
+
+    def _neighbours(self, descriptors: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Their indices and squared distances. FLANN itself uses one core."""
+        search = partial(self._forest.knnSearch, knn=NEIGHBOURS, params={"checks": LEAVES_CHECKED})
+        shares = np.array_split(descriptors, min(cv2.getNumThreads(), len(descriptors)))
+        with ThreadPoolExecutor(len(shares)) as pool:
+            return tuple(map(np.concatenate, zip(*pool.map(search, shares), strict=True)))

@@ -20,6 +20,7 @@ MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
 SHORTLIST = 50  # references whose geometry is checked in vain before the less promising rest are skipped
 WEAK_LOOKS = 6  # placements whose pixels are checked in vain, although few matches support them
+WEAK_LOOKS_AFTER_A_FIND = 2  # what is left then is mostly its own stray matches
 STRONG = 6.0  # support from which the pixels are always checked
 HOPELESS = 1.5  # and below which they never are
 LOOKS_PER_INSTANCE = 8  # views of one object tried on one region: a face is seen in many, and one has the right outline
@@ -55,7 +56,7 @@ class SiftSearch:
     ) -> Iterator[Sighting]:
         """The most promising placements, each checked against the pixels; with a `region`, against its pixels alone."""
         keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT), region)
-        queue, scene, weak_looks = _Queue(), Scene(rgb, region), 0
+        queue, scene, weak_looks = _Queue(), Scene(rgb, region), WEAK_LOOKS
         patience = SHORTLIST
         for number, matches in self._index.match(keypoints):
             patience -= queue.add(number, matches) < STRONG
@@ -65,7 +66,7 @@ class SiftSearch:
         for support, number, matches, group in queue:
             name, reference = self._views[number]
             weak = support < STRONG
-            if weak and weak_looks >= WEAK_LOOKS:
+            if weak and weak_looks <= 0:
                 return
             middle = matches.target[group].mean(axis=0).tolist()
             looks = [outline for outline in outlines[name] if cv2.pointPolygonTest(outline, middle, False) > 0]
@@ -80,8 +81,11 @@ class SiftSearch:
             if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
                 continue
             sighting = Sighting(name, reference, placement, scene.agreement(reference, placement.homography))
-            outlines[name] += [outline] * (LOOKS_PER_INSTANCE if sighting.agreement.pattern > SETTLED else 1)
-            weak_looks += weak and sighting.score < PROMISING
+            settled = sighting.agreement.pattern > SETTLED
+            outlines[name] += [outline] * (LOOKS_PER_INSTANCE if settled else 1)
+            weak_looks -= weak and sighting.score < PROMISING
+            if settled and len(self._views) == 1:
+                weak_looks = min(weak_looks, WEAK_LOOKS_AFTER_A_FIND)
             yield sighting
 
 

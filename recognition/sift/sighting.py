@@ -11,7 +11,8 @@ from recognition.sift.model import Reference
 from recognition.sift.verification import Agreement
 
 PROMISING = 0.1  # score from which a look was not in vain
-BEYOND_CHANCE = 10  # support that unrelated prints do not reach, so that it outweighs glare on the pixels
+BEYOND_CHANCE = 20  # support that unrelated prints do not reach, so that it outweighs glare on the pixels
+SLIVER = 0.2  # extent below which a pattern that agrees says less and less: any edge matches some other
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,10 @@ class Sighting:
 def probability(support: float, agreement: Agreement) -> float:
     """Matches and pixels must bear each other out, and the colours must not contradict them.
 
-    Each term is zero at the value that parts true sightings from chance ones.
+    The weights are a logistic fit to true and chance sightings, of objects taught alone and among many. Alone, an
+    object draws more chance matches.
     """
     pattern, extent, colour, clash, layout = agreement
-    evidence = 1.6 * np.log(support / 6) + 10 * (pattern - 0.51) + 8 * (min(extent, 0.4) - 0.2)
-    evidence += 3 * np.clip(layout - 0.3, 0, 0.5) + 1.5 * np.log(max(support / BEYOND_CHANCE, 1))
+    evidence = 32 * (pattern - 0.4) * min(extent / SLIVER, 1) + 25 * min(extent, 0.4) + 5.5 * np.clip(layout, -0.2, 0.8)
+    evidence += 1.5 * np.log(support) + 4 * np.log(max(support / BEYOND_CHANCE, 1)) - 12
     return float(logistic([evidence, 20 * (colour - 0.25), 30 * (0.22 - clash)]).prod())

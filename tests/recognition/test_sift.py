@@ -9,6 +9,8 @@ from recognition.sift import geometry
 from recognition.sift.index import Matches
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
+from recognition.sift.sighting import probability
+from recognition.sift.verification import Agreement
 from robot_stack.files.pictures import read_picture
 from tests.recognition.prints import BESIDE, SLANTED, model_of, overlap, printed, recoloured, scene_with
 
@@ -131,3 +133,10 @@ def test_a_real_box_is_found_where_it_is_and_nowhere_else(data):
         len(search.find(read_picture(folder / name), ["box"])) for name in ("box_in_scene.png", "multi-scene.jpg")
     ]
     assert counts == [1, 0]
+
+
+def test_a_sliver_at_the_frames_edge_proves_nothing_but_many_matches_outweigh_glare():
+    assert probability(4, Agreement(pattern=0.95, extent=0.02, colour=0.7, clash=0, layout=0)) < 0.1
+    assert probability(4, Agreement(pattern=0.95, extent=0.4, colour=0.7, clash=0, layout=0)) > 0.9
+    glare = Agreement(pattern=0.3, extent=0.12, colour=0.7, clash=0, layout=0.3)
+    assert probability(12, glare) < 0.1 < 0.9 < probability(100, glare)
