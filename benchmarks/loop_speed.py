@@ -23,8 +23,8 @@ CASES = (
 METHOD = f"""
 The camera closes in on one of five generated objects, once for each built-in kind, over {FRAMES} noisy frames; halfway
 the object is pushed 5 cm. Each frame goes through `Tracker.update`, which finds the table and segments round the object
-afresh, and through that kind's `controller.step`. One core; rendering is not counted, and the first frame, in which the
-whole table is segmented, is. The target is for 640×480 RGB-D.
+afresh, and through that kind's `controller.step`. One core; rendering is not counted, and the first frame is.
+The target is for 640×480 RGB-D.
 """
 
 

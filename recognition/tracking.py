@@ -9,7 +9,7 @@ import numpy as np
 from recognition.colour_tracking import ColourTracker
 from recognition.detection import Detection
 from recognition.plane import Plane, check_depth, find_table
-from recognition.relief import CEILING, Relief, Window, measure_relief
+from recognition.relief import CEILING, Relief, Window, grown, measure_relief
 
 POINTS = 200  # about this many stand for an object
 MARGIN = 0.025  # metres round the object that are looked at first
@@ -74,6 +74,34 @@ class _Candidate:
     def covers(self) -> bool:
         """Whether it holds nearly all of our object, whatever else it holds."""
         return bool(np.mean(self.misses < STILL) > 0.85)
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """The relief of one window of a frame of this shape."""
+
+    relief: Relief
+    window: Window
+    shape: tuple[int, ...]
+
+    @classmethod
+    def of(
+        cls, depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, window: Window, ceiling: float = CEILING
+    ) -> "_Part":
+        shifted = camera_matrix - [[0, 0, window[1].start], [0, 0, window[0].start], [0, 0, 0]]
+        return cls(measure_relief(depth[window], shifted, plane, ceiling), window, depth.shape)
+
+    def holds(self, label: int) -> bool:
+        """Whether an object stays clear of those sides of the window that are not the frame's."""
+        return all(
+            (own.start > 0 or side.start == 0) and (side.start + own.stop < side.stop or side.stop >= length)
+            for own, side, length in zip(self.relief.windows[label], self.window, self.shape, strict=True)
+        )
+
+    def mask(self, label: int) -> np.ndarray:
+        mask = np.zeros(self.shape, bool)
+        mask[self.window] = self.relief.labels == label
+        return mask
 
 
 class Tracker:
@@ -155,38 +183,46 @@ class Tracker:
         plane, self._table = find_table(depth, camera_matrix, self._table), None
         if plane is None or not mask.any():
             return mask
-        relief = measure_relief(depth, camera_matrix, plane)
-        shares = np.bincount(relief.labels[mask], minlength=2) / np.count_nonzero(mask)
-        label = 1 + int(shares[1:].argmax())
-        if shares[label] < 0.4 or not len(points := relief.points(label, POINTS)):
-            return mask
-        return self._remember(_Sighting(rgb, depth, camera_matrix, relief.labels == label, plane, points))
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        for margin in (max(width, height) // 3, max(depth.shape)):
+            window = grown(np.s_[top : top + height, left : left + width], margin)
+            part = _Part.of(depth, camera_matrix, plane, window)
+            shares = np.bincount(part.relief.labels[mask[window]], minlength=2) / np.count_nonzero(mask)
+            label = 1 + int(shares[1:].argmax())
+            if shares[label] >= 0.4 and part.holds(label) and len(points := part.relief.points(label, POINTS)):
+                return self._remember(_Sighting(rgb, depth, camera_matrix, part.mask(label), plane, points))
+        return mask
 
     def _by_depth(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, seen: _Sighting) -> np.ndarray:
         expected_plane = seen.plane.moved(self._now_from_seen)
         plane = find_table(depth, camera_matrix, expected_plane) or expected_plane
         expected = _transformed(self._now_from_seen, seen.points)
-        mask = np.zeros(depth.shape, bool)
+
+        def around(margin: float, ceiling: float = CEILING) -> _Part:
+            return _Part.of(depth, camera_matrix, plane, _window(expected, margin, camera_matrix, depth.shape), ceiling)
 
         # Nearly always the object is where it was, and a small window shows all of it.
-        rows, columns = window = _window(expected, camera_matrix, depth.shape)
-        if mask[window].size:
-            shifted = camera_matrix - [[0, 0, columns.start], [0, 0, rows.start], [0, 0, 0]]
-            relief = measure_relief(depth[window], shifted, plane, min(self._height + HEADROOM, CEILING))
-            for best in _candidates(relief, plane, expected)[:1]:
-                if best.move < STILL and _is_whole(relief.windows[best.label], window, depth.shape):
-                    mask[window] = relief.labels == best.label
-                    return self._remember(_Sighting(rgb, depth, camera_matrix, mask, plane, best.points))
+        part = around(MARGIN, min(self._height + HEADROOM, CEILING))
+        for best in _candidates(part.relief, plane, expected)[:1]:
+            if best.move < STILL and part.holds(best.label):
+                return self._remember(_Sighting(rgb, depth, camera_matrix, part.mask(best.label), plane, best.points))
 
-        relief = measure_relief(depth, camera_matrix, plane)
-        for each in _candidates(relief, plane, expected):
-            found = _Sighting(rgb, depth, camera_matrix, relief.labels == each.label, plane, each.points)
-            if each.move < STILL or (each.move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
-                return self._remember(found)
-            if each.covers and _is_as_high(seen, found):
-                # More of it has come into view, or a neighbour has merged with it: trust the new part little by little.
-                return self._remember(replace(found, points=each.points[each.distances < STILL]))
-        return mask
+        for margin in (MARGIN + FARTHEST_MOVE, np.inf):
+            part = around(margin)
+            for each in _candidates(part.relief, plane, expected):
+                if each.move >= FARTHEST_MOVE and not each.covers:
+                    continue
+                if not part.holds(each.label):
+                    break
+                found = _Sighting(rgb, depth, camera_matrix, part.mask(each.label), plane, each.points)
+                if each.move < STILL or (each.move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
+                    return self._remember(found)
+                if each.covers and _is_as_high(seen, found):
+                    # More of it has come into view, or a neighbour has merged with it: trust the new part bit by bit.
+                    return self._remember(replace(found, points=each.points[each.distances < STILL]))
+            else:
+                break
+        return np.zeros(depth.shape, bool)
 
     def _remember(self, found: _Sighting) -> np.ndarray:
         # Copies, as camera drivers reuse their buffers.
@@ -222,20 +258,14 @@ def _projected(points: np.ndarray, camera_matrix: np.ndarray) -> np.ndarray:
     return points @ camera_matrix[:2].T / np.maximum(points[:, 2:], 0.01)
 
 
-def _window(points: np.ndarray, camera_matrix: np.ndarray, shape: tuple[int, ...]) -> Window:
+def _window(points: np.ndarray, metres: float, camera_matrix: np.ndarray, shape: tuple[int, ...]) -> Window:
+    """Round the points, and never empty."""
     pixels = _projected(points, camera_matrix)
-    margin = 3 + MARGIN * camera_matrix[0, 0] / max(points[:, 2].mean(), 0.05)
-    edges = np.clip([pixels.min(axis=0) - margin, pixels.max(axis=0) + margin], 0, shape[::-1])
-    (left, top), (right, bottom) = edges.astype(int).tolist()
+    margin = 3 + metres * camera_matrix[0, 0] / max(points[:, 2].mean(), 0.05)
+    starts = np.clip(pixels.min(axis=0) - margin, 0, np.subtract(shape[::-1], 1))
+    ends = np.clip(pixels.max(axis=0) + margin, starts + 1, shape[::-1])
+    (left, top), (right, bottom) = starts.astype(int).tolist(), ends.astype(int).tolist()
     return np.s_[top:bottom, left:right]
-
-
-def _is_whole(inner: Window, window: Window, shape: tuple[int, ...]) -> bool:
-    """Whether an object at `inner` stays clear of those sides of its window that are not the image's."""
-    return all(
-        (part.start > 0 or side.start == 0) and (side.start + part.stop < side.stop or side.stop == length)
-        for part, side, length in zip(inner, window, shape, strict=True)
-    )
 
 
 def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[_Candidate]:
