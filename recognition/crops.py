@@ -22,6 +22,7 @@ KEPT_SIDE = 224  # px; no feature looks at more
 EDGE_SIDE = 96  # px
 GABOR_BANDS = ((96, 6), (48, 6), (24, 4))  # side in px at which each band is filtered, and its pooling cells
 GABOR_WAVELENGTH = 3.5  # px
+TILE = 64  # px; a spectrum is summed over three by three of these, the middle one twice
 LEARNED_PATCHES = 64
 FINE_PATCHES = 144
 LEARNED = ("learned_whole", "learned_middle")
@@ -108,6 +109,17 @@ def _colour(crop: Crop) -> NDArray:
     return np.sqrt(np.concatenate([(red.T @ blue).ravel(), 0.5 * light.sum(axis=0)]) / len(pixels) + 1e-6)
 
 
+def _spectrum(crop: Crop) -> NDArray:
+    """How strong each spatial frequency is, which shows rows of keys or petals wherever they lie."""
+    grey = cv2.cvtColor(resized(crop.rgb, (2 * TILE, 2 * TILE)), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    tiles = np.lib.stride_tricks.sliding_window_view(grey, (TILE, TILE))[:: TILE // 2, :: TILE // 2]
+    tapered = (tiles - tiles.mean(axis=(2, 3), keepdims=True)) * cv2.createHanningWindow((TILE, TILE), cv2.CV_32F)
+    strengths = np.abs(np.fft.rfft2(tapered))
+    levels = np.log(np.fft.fftshift(strengths.sum(axis=(0, 1)) + strengths[1, 1], axes=0) + 30)
+    below_noise = cv2.GaussianBlur(levels, (0, 0), 0.8)[4:-4, :-4]
+    return unit(below_noise - below_noise.mean())
+
+
 def _learned_middle(crop: Crop) -> NDArray:
     patches = crop.tokens.patches
     down, along = (cell_weights(length, 3)[1] for length in patches.shape[:2])
@@ -121,6 +133,7 @@ FEATURES: dict[str, Callable[[Crop], NDArray]] = {
     "intensity": lambda crop: normalised_intensity(crop.square, (24, 24)).ravel(),
     "texture": _texture,
     "colour": _colour,
+    "spectrum": _spectrum,
     "outline": lambda crop: centre_moments(local_descriptors(rebinned(crop.edges, 6, signed=False), 3)),
     "shading": lambda crop: centre_moments(local_descriptors(rebinned(crop.edges, 8, signed=True), 3)),
     "parts": lambda crop: quadrant_moments(local_descriptors(rebinned(crop.edges, 8, signed=False), 2)),

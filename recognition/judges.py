@@ -108,7 +108,9 @@ def train_whole(
         for photo in negatives.other_objects:
             examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
         add_supplied(examples, photos, negatives, recipe, rng, counted=not trusted)
-    judge, held_out = fit_judge(examples, recipe, max_bytes)
+    # Drawn negatives differ from all photos in their spectra, so only real ones can teach what those say.
+    spectral = trusted and not plain and recipe.family == "classical"
+    judge, held_out = fit_judge(examples, recipe, max_bytes, ("spectrum",) * spectral)
     if plain:
         return with_threshold(judge, examples, held_out, 0.0)
     floor = -np.inf if trusted else min(part_way(examples, held_out, UNSEEN_WORLD[recipe.family]), STRICTEST)
@@ -137,21 +139,24 @@ def add_supplied(
             examples.add(reshaped(photo, rng), False, counted=counted)
 
 
-def fit_judge(examples: Examples, recipe: Recipe, max_bytes: int | None) -> tuple[Judge, NDArray]:
+def fit_judge(
+    examples: Examples, recipe: Recipe, max_bytes: int | None, more_features: tuple[str, ...] = ()
+) -> tuple[Judge, NDArray]:
     """A judge calibrated on the counted examples, and every example's held-out margin."""
-    rows, paper = feature_rows(examples.crops, recipe.features), recipe.preset == "paper"
+    features = recipe.features + more_features
+    rows, paper = feature_rows(examples.crops, features), recipe.preset == "paper"
     machine, held_out = kpca_svm.train(
         rows,
         examples.labels,
         examples.groups,
-        blocks=[len(block) for block in examples.crops[0].blocks(recipe.features)],
+        blocks=[len(block) for block in examples.crops[0].blocks(features)],
         components=recipe.components or (PAPER_COMPONENTS if paper else None),
         per_side=paper,
         gamma=1.0 if paper else GAMMA,
         max_landmarks=None if max_bytes is None else max(max_bytes // rows.shape[1] - kpca_svm.OVERHEAD, 4),
         calibrate_on=examples.counted,
     )
-    return Judge(recipe.features, machine, _estimate(examples, held_out > machine.threshold)), held_out
+    return Judge(features, machine, _estimate(examples, held_out > machine.threshold)), held_out
 
 
 def part_way(examples: Examples, margins: NDArray, share: float) -> float:

@@ -80,3 +80,12 @@ def test_a_grown_box_stays_in_the_picture_and_is_never_empty(box, margin):
 
 def test_of_overlapping_boxes_the_strongest_is_kept():
     assert strongest([(0, 0, 10, 10), (1, 0, 10, 10), (30, 0, 10, 10)], [0.5, 0.9, 0.1], 5, 0.5) == [1, 2]
+
+
+def test_the_spectrum_tells_stripes_apart_by_their_pitch_and_not_by_their_place():
+    def stripes(pitch, shift):
+        row = 127 + 100 * np.sin(2 * np.pi * (np.arange(128) + shift) / pitch)
+        return Crop(np.broadcast_to(row[None, :, None], (128, 128, 3)).astype(np.uint8)).blocks(["spectrum"])[0]
+
+    assert stripes(8, 0) @ stripes(8, 3) > 0.95
+    assert stripes(8, 0) @ stripes(4, 0) < 0.6
