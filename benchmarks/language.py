@@ -13,7 +13,7 @@ A request is right if `known` is its labelled object, with all the labelled obje
 and count as misses. The parser was tuned on HuRIC and on the development paraphrases, so those rows show that it fits
 them, not how it generalises. The held-out set was written after the tuning, in everyday wordings, and nothing was
 changed for it. The development set grew in batches, each scored before its faults were mended: at first sight the last
-three got 93% to 96% of their requests, and earlier ones, written to be awkward, as few as 69%. All paraphrases are
+four got 93% to 96% of their requests, and earlier ones, written to be awkward, as few as 69%. All paraphrases are
 model-written and model-labelled, by the parser's authors, so other people's wording may do worse.
 """
 

@@ -56,7 +56,7 @@ VERBS = [
         deliver retrieve collect pick lend snag nab snatch obtain procure
         acquire gather transfer reach_for
         (?:come|return)_(?:(?:back|here|out|over|down|to_me)_){{0,2}}with
-        (?:hook|set|fix|help)_me_(?:up_|out_)?with (?:provide|supply|present|furnish)_(?:me|us)(?:_with)?
+        (?:hook|set|fix|help|sort)_me_(?:up_|out_)?with (?:provide|supply|present|furnish)_(?:me|us)(?:_with)?
         send_over
         (?:dig|fish|pull)(?=_{_OBJECT}out) (?:dig|fish|pull)_(?:out|up|down) (?:scoop|round|rustle|scare)_up""",
         """bringing fetching getting grabbing taking giving handing passing carrying delivering retrieving
@@ -109,7 +109,7 @@ _GOOD = _any(
     fantastic brilliant excellent fine super grand splendid terrific cool"""
 )
 BROUGHT = _any("brought fetched delivered passed handed retrieved found located given carried taken sent moved picked")
-_SOUGHT = "(?:need|want|would like|am looking for|am after|ask(?:ed)?(?: for)?|meant?)"
+_SOUGHT = "(?:need|want|would like|am looking for|am after|am missing|ask(?:ed)?(?: for)?|meant?)"
 
 WHERE = _phrases(
     "find",
@@ -135,7 +135,8 @@ PHRASES = [
         r"^(?:you |anyone |anybody )?seen|(?<!why )(?:is|are) there(?! any (?:chance|way))",
         r"(?<!check )(?:if|whether) (?:there (?:is|are)|we have|you (?:could )?see)",
         r"(?:see|check(?: on)?(?= \w+ my )) (?:if|whether)"
-        r"(?= (?:the|my|our|any) (?:\w+ ){1,3}(?:is|are) (?:still )?(?:there|here|around|in |under |on the ))",
+        r"(?= (?:the|my|our|any) (?:\w+ ){1,3}(?:is|are) (?:still )?"
+        r"(?:there|here|around|in |under |(?:on|by|near|behind) the ))",
         r"do we (?:still )?have|have we got|any sign of|what (?:has )?(?:happened to|became of)",
         r"what (?:did |have )?(?:i|you|we) (?:have )?(?:do|did|done) with|the (?:location|whereabouts|position) of",
         rf"(?:{_WE}(?: been)? |^)(?:(?:looking|searching|hunting) (?:\w+ ){{0,2}}for|in search of|on the \w+ for)",
