@@ -27,8 +27,8 @@ Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljsp
 cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
 {SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices.
 The human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their
-transcripts, and those of the coffee orders (Picovoice), were seen while the parser was written. The orders are heard
-with the objects of both sets known.
+transcripts, and those of the coffee orders (Picovoice), were seen while the parser and the choice among readings were
+written. The orders are heard with the objects of both sets known.
 """
 
 

@@ -16,7 +16,7 @@ from robot_stack.scoring.tables import Stock
 from robot_stack.task.outcomes import Result
 
 CATEGORIES = ("cup", "bottle", "can", "bowl", "box")
-FIRST_SEED = 700_000  # the task was developed on lower seeds
+FIRST_SEED = 900_000  # the task was developed on lower seeds
 ASSUMED_SIZE_SPREAD = 0.15
 HEADER = ("Case", "Right (95% interval)", "Target", "Failures")
 

@@ -56,13 +56,17 @@ def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Verdict:
             roots[meaning] += math.sqrt(share) / len(hearings)  # what both hearings allow beats what one is sure of
     beliefs = {meaning: root**2 * (NONSENSE if meaning.kind == "nonsense" else 1) for meaning, root in roots.items()}
     best, *rivals = sorted(beliefs, key=beliefs.__getitem__, reverse=True)
-    belief, text = beliefs[best] / sum(beliefs.values()), max(texts[best], key=texts[best].__getitem__)
-    if best.kind == "request" and belief < ENOUGH:
-        rival = max(texts[rivals[0]], key=texts[rivals[0]].__getitem__)
-        return Verdict(UNCLEAR.format(text, rival)[:MAX_CHARACTERS], False)
-    if best.kind == "request":
-        return Verdict(text, belief >= SURE)
-    return Verdict(text, best.kind != "nonsense" and all(rival.kind != "request" for rival in rivals))
+    belief = beliefs[best] / sum(beliefs.values())
+
+    def likeliest(*meanings: Meaning) -> str:
+        return max((share, text) for meaning in meanings for text, share in texts[meaning].items())[1]
+
+    if best.kind != "request":
+        idle = [meaning for meaning in beliefs if meaning.kind != "request"]
+        return Verdict(likeliest(*idle), best.kind != "nonsense" and len(idle) == len(beliefs))
+    if belief < ENOUGH:
+        return Verdict(UNCLEAR.format(likeliest(best), likeliest(rivals[0]))[:MAX_CHARACTERS], False)
+    return Verdict(likeliest(best), belief >= SURE)
 
 
 def _meanings(readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[Meaning, str, float]]:

@@ -22,6 +22,8 @@ MIN_WINDOW_S = 10
 TAIL_S = 4
 BEAMS = 8
 MAX_TOKENS_A_SECOND = 7
+SILENT_S = 1.5  # of a clip, at its ends
+LEAST_WORDS_A_SECOND = 1.3  # in the rest; half the usual pace
 MAX_NAME_TOKENS = 150
 MAX_GAIN = 30.0
 
@@ -52,6 +54,12 @@ def speech_in(samples: Samples) -> Samples:
     return np.concatenate([samples[:0], *(samples[s["start"] : s["end"]] for s in stretches)])
 
 
+def whole_readings(readings: list[Reading], seconds: float) -> list[Reading]:
+    """Less those that give up at a pause, unless all do. Being short makes them likely, and they drop the details."""
+    fewest = LEAST_WORDS_A_SECOND * (seconds - SILENT_S)
+    return [each for each in readings if len(each.text.split()) >= fewest] or readings
+
+
 class Whisper:
     """A loaded model, from a folder in CTranslate2's format."""
 
@@ -80,7 +88,7 @@ class Whisper:
             max_length=min(448, len(prompt) + 2 * math.ceil(MAX_TOKENS_A_SECOND * (seconds + 1))),
         )
         texts = (self._tokenizer.decode(tokens).strip() for tokens in result.sequences_ids)
-        return list(map(Reading, texts, result.scores))
+        return whole_readings(list(map(Reading, texts, result.scores)), seconds)
 
     def _prompt(self, names: Sequence[str]) -> list[int]:
         tokenizer = self._tokenizer

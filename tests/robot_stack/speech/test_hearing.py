@@ -14,6 +14,7 @@ from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
 from robot_stack.speech.listener import Listener
 from robot_stack.speech.readings import weigh
+from robot_stack.speech.whisper import Reading, whole_readings
 
 VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
 TONE = 0.3 * np.sin(2 * np.pi * 440 * np.arange(SAMPLE_RATE) / SAMPLE_RATE)
@@ -144,3 +145,15 @@ def test_without_the_second_model_the_first_hears_alone(listener, monkeypatch, c
     monkeypatch.setattr("robot_stack.speech.readings.SURE", 2)
     assert understand(Listener().hear_file(EXAMPLE_CLIP, VOCABULARY), VOCABULARY).known == "cup"
     assert "tiny.en alone" in caplog.text
+
+
+def test_a_reading_that_stops_halfway_is_dropped():
+    cut, whole = Reading("Find the cup.", -3), Reading("Find the cup, the one on the left of the bowl.", -4)
+    assert whole_readings([cut, whole], seconds=6) == [whole]
+    assert whole_readings([cut, whole], seconds=2) == [cut, whole]
+    assert whole_readings([cut], seconds=6) == [cut]
+
+
+def test_what_moves_nothing_is_given_as_it_was_heard():
+    readings = [("May I have a dark roast?", -2), ("May I have a dark rose?", -3)]
+    assert weigh([readings], VOCABULARY).text == readings[0][0]
