@@ -29,7 +29,7 @@ setting is 8-bit with one beam.
 def run():
     sets = {'"Find a cup"': [EXAMPLE_CLIP] * 5}
     if shutil.which("espeak-ng"):
-        sets["Synthesised commands"] = [clip.path for clip in spoken_commands(18, SEED)]
+        sets["Synthesised commands"] = [clip.path for clip in spoken_commands(30, SEED)]
     if data := data_folder():
         sets["Human recordings"] = sorted((data / "commands/audio/robot_commands").iterdir())[::3]
     listener, folder = Listener(), str(model_folder())

@@ -1,6 +1,7 @@
 """Whisper, kept loaded and set up for short commands."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,8 @@ from robot_stack.speech.audio import SAMPLE_RATE, Samples
 FULL_WINDOW_S = 30
 MIN_WINDOW_S = 10
 TAIL_S = 4
-BEAMS = 8
+BEAMS = 6
+THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)  # with every core, the short steps of decoding wait on each other
 MAX_TOKENS_A_SECOND = 7
 SILENT_S = 1.5  # of a clip, at its ends
 LEAST_WORDS_A_SECOND = 1.3  # in the rest; half the usual pace
@@ -65,7 +67,7 @@ class Whisper:
 
     def __init__(self, folder: Path) -> None:
         try:
-            self._whisper = WhisperModel(str(folder), device="cpu", compute_type="int8")
+            self._whisper = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=THREADS)
         except Exception as error:  # the tokenizer raises a bare Exception
             raise InputError(f"The speech model in {folder} is damaged ({error}). Delete or replace it.") from None
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", "en")
