@@ -1,13 +1,14 @@
-"""Method 1 on real photographs: book covers, cluttered tables and look-alike cartons."""
+"""Specific objects in real photographs: book covers, cluttered tables, look-alike cartons, and rooms without them."""
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.data import data_folder
+from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import rate, section, table
 from recognition.boxes import overlaps
 from recognition.detection import ACCEPTED
@@ -22,8 +23,8 @@ STRANGERS = 5  # other books that are looked for, each taught alone, in a book's
 BANDS = (0.1, 0.5, 0.9, 1.0)
 NOT_A_PHOTO = "055"  # this book's scene is a notice that reads "This image does not exist"
 METHOD = f"""
-Each set's objects are taught together from their reference pictures, uncropped and with no negatives. None of the sets
-is a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and on
+Each set's objects are taught together from their reference pictures, uncropped and with no negatives. Only the rooms
+are a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and on
 the first two scenes of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
 exist. Those of books 008 and 037 show other editions, with other layouts and colours, and must be found too. In trials
 before this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
@@ -42,7 +43,7 @@ def run() -> str:
     return section(
         TITLE,
         METHOD,
-        table(HEADER, [*books, *tables, *_cartons(photos / "grocery-cartons")]),
+        table(HEADER, [*books, *tables, *_cartons(photos / "grocery-cartons"), _absent(data)]),
         "How often a score is borne out, taking each object's best sighting in each book and ycb-video scene:",
         table(
             ("Score", "The object is in the scene"),
@@ -124,6 +125,14 @@ def _cartons(folder: Path) -> list[tuple[str, ...]]:
         _row("Grocery cartons: the largest detection has the right one of 31 names", right, ""),
         _row("Grocery cartons: it has a wrong one", wrong, ""),
     ]
+
+
+def _absent(data: Path) -> tuple[str, ...]:
+    folders = (data / "photos" / name / "references" for name in ("smvs-book-covers", "grocery-cartons"))
+    models = taught({path.stem: [path] for folder in folders for path in picture_files(folder)[::3]})
+    searches = cycle([SiftSearch({name: model}) for name, model in models.items()])
+    accepted = [bool(each.find(room.rgb, each.names)) for room, each in zip(read_rooms(data), searches, strict=False)]
+    return _row("A book or carton, taught alone, is accepted in a photo of a room (a blind test)", accepted, "")
 
 
 def _row(title: str, trials: Sequence[bool], target: str) -> tuple[str, ...]:

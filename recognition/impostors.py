@@ -12,6 +12,7 @@ from recognition.regions import Photo
 
 COLOURFUL = 60  # saturation out of 255, from which turning the hue makes another object
 SIDE = 128  # px
+REMOULDING = (0.15, 0.1, 0.26), (0.3, 0.3, 0.47)  # the least and most taper, belly and stretch, as log ratios
 
 
 def recoloured(crop: Crop, rng: np.random.Generator) -> Crop:
@@ -24,6 +25,17 @@ def recoloured(crop: Crop, rng: np.random.Generator) -> Crop:
         hsv[..., 0], hsv[..., 1] = rng.integers(256), rng.integers(130, 230)
         hsv[..., 2] = np.maximum(hsv[..., 2], 110)
     return Crop(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL))
+
+
+def remoulded(crop: Crop, rng: np.random.Generator) -> Crop:
+    """Another of its kind and colour: taller or lower, tapered and bellied."""
+    height, width = crop.rgb.shape[:2]
+    y, x = np.indices((height, width), np.float32)
+    level = 2 * y / height - 1
+    taper, belly, stretch = rng.choice([-1, 1], 3) * rng.uniform(*REMOULDING)
+    narrowing = np.exp(taper * level + belly * (level**2 - 0.5), dtype=np.float32)
+    bent = cv2.remap(crop.rgb, (x - width / 2) * narrowing + width / 2, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    return Crop(cv2.resize(bent, (round(width * np.exp(stretch / 2)), round(height * np.exp(-stretch / 2)))))
 
 
 def reshaped(photo: Photo, rng: np.random.Generator) -> Crop:

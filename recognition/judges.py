@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recognition import kpca_svm
 from recognition.class_model import METHODS, PRESETS, Estimate, Judge
 from recognition.crops import LEARNED, Crop, feature_rows
-from recognition.impostors import recoloured, reshaped
+from recognition.impostors import recoloured, remoulded, reshaped
 from recognition.negatives import Negatives, spread, surroundings
 from recognition.regions import Photo
 
@@ -137,6 +137,7 @@ def add_supplied(
         for photo in spread(list(photos) * IMPOSTORS, IMPOSTORS):
             examples.add(recoloured(photo.region, rng), False, counted=counted)
             examples.add(reshaped(photo, rng), False, counted=counted)
+            examples.add(remoulded(photo.region, rng), False, counted=False)
 
 
 def fit_judge(

@@ -28,6 +28,7 @@ HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold m
 # Without real negatives, rooms hold edges more like the object's than any that practice offered.
 UNPRACTISED = 0.35
 BROAD, UNPRACTISED_BROAD = 15, 0.55  # a class of this many photos resembles still more of a room
+LEAST_FOR_ONE = 0.2  # margin; others of a specific object's kind are nearer to it than any negative
 GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the background is like
 ROOM_SLOPE = 10.0  # log-odds per unit of heat in real rooms; practice scenes are too easy to fit it on
 
@@ -74,7 +75,7 @@ def train_search(
         return proposer, _beside_heat(judge, examples, held_out, practices, proposer)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
     threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
-    threshold = min(threshold, STRICTEST)
+    threshold = min(max(threshold, LEAST_FOR_ONE if recipe.specific else -np.inf), STRICTEST)
     if recipe.family == "classical" and not negatives.are_enough:
         is_broad = len(photos) >= BROAD and not recipe.specific and len(negatives.others) < ENOUGH
         threshold = max(threshold, UNPRACTISED_BROAD if is_broad else UNPRACTISED)
