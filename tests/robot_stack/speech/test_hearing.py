@@ -157,3 +157,12 @@ def test_a_reading_that_stops_halfway_is_dropped():
 def test_what_moves_nothing_is_given_as_it_was_heard():
     readings = [("May I have a dark roast?", -2), ("May I have a dark rose?", -3)]
     assert weigh([readings], VOCABULARY).text == readings[0][0]
+
+
+SAYINGS = st.lists(st.sampled_from(["find", "don't", "a", "the", "red", "cup", "cap", "one", ".", "", "é"]), max_size=5)
+
+
+@given(st.lists(st.lists(SAYINGS.map(" ".join), min_size=1, max_size=4), min_size=1, max_size=2))
+def test_the_robot_acts_only_on_a_text_that_was_heard(texts):
+    hearings = [[(text, -0.7 * rank) for rank, text in enumerate(own)] for own in texts]
+    assert acted_on(*hearings) is None or any(weigh(hearings, VOCABULARY).text in own for own in texts)
