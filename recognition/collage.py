@@ -15,8 +15,6 @@ from recognition.scene import Scene
 
 SIZE = (640, 480)  # px
 OBJECT_SIDES = (45, 170)  # px, the geometric mean of a pasted object's width and height
-SEE_THROUGH = 0.65  # share of the backdrop that shows through a glassy copy
-GLASSY_WIDTHS = (0.6, 1.1)  # of the photo's own
 PLACINGS = 30  # tries at finding a free place
 
 
@@ -38,49 +36,38 @@ class Practice:
 
 
 def collage(
-    backdrop: NDArray,
-    photos: Sequence[Photo],
-    chosen: Sequence[int],
-    decoys: Sequence[Photo],
-    rng: np.random.Generator,
-    glassy: bool = False,
+    backdrop: NDArray, photos: Sequence[Photo], chosen: Sequence[int], decoys: Sequence[Photo], rng: np.random.Generator
 ) -> Practice:
-    """The backdrop with the decoys' objects pasted on it, and then those of the chosen photos, none hiding another.
-
-    `glassy` copies keep their edges but little of their colour, and vary in width.
-    """
+    """The backdrop with the decoys' objects pasted on it, and then those of the chosen photos, none hiding another."""
     canvas, mask = backdrop.copy(), np.zeros(backdrop.shape[:2], bool)
     for decoy in decoys:
         _paste(canvas, decoy, next(_places(decoy, canvas.shape, rng)), rng)
     boxes: list[Box] = []
     sources = []
     for index in chosen:
-        places = _places(photos[index], canvas.shape, rng, rng.uniform(*GLASSY_WIDTHS) if glassy else 1)
+        places = _places(photos[index], canvas.shape, rng)
         box = next((b for b in places if not intersections(grown(b, 0.15, canvas.shape), boxes).any()), None)
         if box is not None:
-            cut(mask, box)[:] = _paste(canvas, photos[index], box, rng, glassy)
+            cut(mask, box)[:] = _paste(canvas, photos[index], box, rng)
             boxes.append(box)
             sources.append(int(index))
     return Practice(Scene(cv2.GaussianBlur(canvas, (0, 0), 0.5)), mask, boxes, sources)
 
 
-def _places(photo: Photo, shape: tuple[int, ...], rng: np.random.Generator, widening: float = 1) -> Iterator[Box]:
+def _places(photo: Photo, shape: tuple[int, ...], rng: np.random.Generator) -> Iterator[Box]:
     for _ in range(PLACINGS):
         side = np.exp(rng.uniform(*np.log(OBJECT_SIDES)))
-        stretch = np.sqrt(widening * photo.bounds[2] / photo.bounds[3]) * np.exp(rng.normal(0, 0.06))
+        stretch = np.sqrt(photo.bounds[2] / photo.bounds[3]) * np.exp(rng.normal(0, 0.06))
         width, height = int(np.clip(side * stretch, 4, shape[1])), int(np.clip(side / stretch, 4, shape[0]))
         yield int(rng.integers(shape[1] - width + 1)), int(rng.integers(shape[0] - height + 1)), width, height
 
 
-def _paste(canvas: NDArray, photo: Photo, box: Box, rng: np.random.Generator, glassy: bool = False) -> NDArray:
+def _paste(canvas: NDArray, photo: Photo, box: Box, rng: np.random.Generator) -> NDArray:
     """Blend the photo's object into the box, and return its mask there."""
     source, flip = grown(photo.bounds, 0, photo.rgb.shape), rng.choice([1, -1])
     pixels = resized(cut(photo.rgb, source), box[2:])[:, ::flip]
     cover = resized(cut(photo.outline, source).astype(np.uint8) * 255, box[2:])[:, ::flip, None] / 255
     lit = np.minimum(pixels * rng.uniform(0.6, 1.1) * rng.uniform(0.94, 1.06, 3), 255)
     target = cut(canvas, box)
-    if glassy:
-        smooth = cv2.GaussianBlur(lit, (0, 0), 4)
-        lit = np.clip(lit - smooth + SEE_THROUGH * target + (1 - SEE_THROUGH) * smooth.mean(2, keepdims=True), 0, 255)
     target[:] = cover * lit + (1 - cover) * target
     return cover[..., 0] > 0.5

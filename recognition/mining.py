@@ -20,7 +20,6 @@ from recognition.templates import Templates
 
 PASTED = 8  # copies of the object in a collage
 DECOYS = 5
-GLASSY = 5  # further collages for a class's heat: its members need not be as opaque and colourful as its photos
 WRONG = 0.3  # IoU with the object, below which a candidate is a mistake
 RIGHT = 0.6  # and above which it is an example
 JITTER = 0.05  # of a box's size; candidates are never exact
@@ -59,8 +58,7 @@ def train_search(
     if recipe.method == "learned":
         unlike = negatives.clutter() + negatives.solids(unlike=examples.crops)
         unlike += [crop for _, crop in spread(given, GIVEN_TO_HEAT)]
-        glassy = _collages(photos, negatives, GLASSY * (not recipe.specific), rng, glassy=True)
-        proposer = Heat.fit(photos, practices + glassy, unlike, _trust(recipe, negatives))
+        proposer = Heat.fit(photos, practices, unlike, _trust(recipe, negatives))
     else:
         proposer = Templates.fit(examples.crops, practices, rng)
 
@@ -103,9 +101,7 @@ def _beside_heat(
     return with_threshold(replace(judge, machine=machine), examples, sums, 0.0)
 
 
-def _collages(
-    photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator, glassy: bool = False
-) -> list[Practice]:
+def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:
     order = np.resize(rng.permutation(len(photos)), (count, PASTED))
     others = negatives.other_objects + [photo for photo in negatives.given if photo.is_marked]
     return [
@@ -115,7 +111,6 @@ def _collages(
             chosen.tolist(),
             [others[index] for index in rng.permutation(len(others))[:DECOYS]],
             rng,
-            glassy,
         )
         for chosen in order
     ]

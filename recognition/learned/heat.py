@@ -21,19 +21,19 @@ from recognition.scene import Scene
 if TYPE_CHECKING:
     from recognition.learned.backbone import Tokens
 
-SHRINKAGE = 1.0
-IN_SCENES = 0.85  # weight of the object's patches in practice scenes, against those of its close-ups
+SHRINKAGE = 2.0
+IN_SCENES = 0.75  # weight of the object's patches in practice scenes, against those of its close-ups
 FINER = 4  # heat is interpolated to this many points a patch
 SMOOTHING = 0.6 * FINER  # single patches are noisy
 PEAKS = 8  # the most objects of one class that a picture yields
 FAINTEST = 0.3  # heat; a lower peak is not worth a closer look
 OVERSHADOWED = 0.7  # nor is one with less than this share of the scene's best
 REPEATS = 0.7  # share of the smaller box that a second peak of one object has in common with the first
-ROUNDS = 6  # of growing an object from its peak; many more would let it spread to its neighbours
-HEAT_SHARE = 0.4  # the exponent of heat in a patch's claim to belong; its bond with the object has the rest
+ROUNDS = 4  # of growing an object from its peak; many more would let it spread to its neighbours
+HEAT_SHARE = 0.3  # the exponent of heat in a patch's claim to belong; its bond with the object has the rest
 LEVEL = 0.47  # the claim at which the object ends
 SAME_THING = 0.5  # IoU
-EVEN_HEAT = 0.84  # the upper quartile of a box's heat that speaks neither for nor against the class
+EVEN_HEAT = 0.77  # the upper quartile of a box's heat that speaks neither for nor against the class
 
 
 @dataclass(frozen=True, eq=False)
