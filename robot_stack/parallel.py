@@ -1,11 +1,13 @@
 """Independent jobs, on every core of this machine or on a Dask cluster."""
 
 import os
+import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeVar
+from uuid import UUID, uuid4
 
 from robot_stack.errors import InputError
 
@@ -46,17 +48,42 @@ def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
         cv2.setNumThreads(threads)
 
 
+class _Kept:
+    """A function that each worker unpacks once, and so keeps the models that it loads from one job to the next."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __call__(self, item: Any) -> Any:
+        return self._function(item)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, self._packed
+
+    @cached_property
+    def _packed(self) -> tuple[bytes, UUID]:
+        """With a name of its own, as the next run may find other files behind the same function."""
+        import cloudpickle
+
+        return cloudpickle.dumps(self._function), uuid4()
+
+
+@lru_cache(maxsize=1)
+def _unpacked(packed: bytes, _: UUID) -> Any:
+    return pickle.loads(packed)
+
+
 def _on_cores(function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     # joblib replaces a worker whose memory has grown, and loses no job by it.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
-    done = 0
+    done, kept = 0, _Kept(function)
     for retries_left in reversed(range(RETRIES + 1)):
         parallel = Parallel(jobs if len(items) > 1 else 1, return_as="generator", max_nbytes=None)
         try:
-            for result in parallel(delayed(_on_one_thread)(function, item) for item in items[done:]):
+            for result in parallel(delayed(_on_one_thread)(kept, item) for item in items[done:]):
                 done += 1
                 yield result
             return

@@ -81,6 +81,17 @@ def dying_once(marker):
     return partial(square, marker)
 
 
+def test_a_worker_keeps_what_its_function_loads_until_the_run_ends():
+    def count(seen, _):
+        seen.append(None)
+        return len(seen)
+
+    counting = partial(count, [])
+    for _ in range(2):
+        counts = list(run_jobs(counting, range(6), jobs=2))
+        assert min(counts) == 1 and max(counts) >= 3
+
+
 def test_a_killed_process_costs_no_job(tmp_path):
     assert list(run_jobs(dying_once(tmp_path / "died"), range(6), jobs=2)) == [0, 1, 4, 9, 16, 25]
     assert (tmp_path / "died").exists()
