@@ -8,7 +8,7 @@ import numpy as np
 
 from robot_stack.task.carrying import APPROACH, deliveries, outline_of
 from robot_stack.task.geometry import angle_between, shifted, surface_points
-from robot_stack.task.grasps import Grasp, Pinches
+from robot_stack.task.grasps import TABLE_GAP, Grasp, Pinches
 from robot_stack.task.motion import Mover
 from robot_stack.task.outcomes import FetchFailedError
 from robot_stack.task.sightings import Glimpse
@@ -50,7 +50,8 @@ def plan_pick(mover: Mover, base_from_object: np.ndarray, glimpse: Glimpse, avoi
         repeats = sum(_alike(old, grasp, 0.5) for old in avoid)
         return grasp.penalty + angle_between(here, grasp.pose) + 3 * repeats
 
-    outline = outline_of(points, base_from_object[:2, 3])
+    # A mask may take in some table, as through a handle, which would make the object seem too large for the tray.
+    outline = outline_of(points[points[:, 2] > mover.arm.table.z + TABLE_GAP], base_from_object[:2, 3])
     mover.heights.remove(points, OWN_MARGIN)
     try:
         plan = _first_plan(mover, sorted(grasps, key=cost), points, outline) or _first_plan(
