@@ -105,7 +105,7 @@ class Suspect:
         scores: dict[str, float] = {}
         sightings = [s for s in self._search.sightings(crop, self._search.names, region) if s.score > UNVERIFIED]
         for sighting in sightings:
-            pattern, _, colour, clash, _ = sighting.agreement
+            pattern, _, colour, clash, *_ = sighting.agreement
             covered = float((sighting.mask(crop.shape) & region).sum() / (region.sum() + 1))
             score = sighting.score * _above(pattern, 0.5, 0.04) * _above(colour, 0.72, 0.025)
             score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.25, 0.03)

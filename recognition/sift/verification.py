@@ -10,13 +10,16 @@ from recognition.sift.geometry import corners, local_map
 from recognition.sift.model import Reference
 
 WINDOW = (11, 11)  # px of the thumbnail over which patterns are correlated
+SAMPLE = np.s_[::2, ::2]  # of the thumbnail: windows overlap, so more would say the same
 DOUBTFUL = (0.2, 0.5)  # agreement of patterns that a second alignment may settle
 FLAT = 25.0  # variance of grey levels below which a window shows only noise
 DETAILED = 200.0  # variance from which a window counts in full
+CORNER_WINDOW = (15, 15)  # px of the thumbnail: about a letter of a title
+CORNERED = (1.0, 9.0)  # mean square slope, along a window's edges, at which it begins to count and counts in full
 
 
 class Agreement(NamedTuple):
-    """Each up to 1.
+    """All but `growth` are at most 1.
 
     Attributes:
         pattern: Of the reference's detail that is in sight, that which the scene repeats.
@@ -24,6 +27,10 @@ class Agreement(NamedTuple):
         colour: Of its area in sight, that which has the right colour.
         clash: Of the area around repeated detail, that which has another hue: the mark of a look-alike.
         layout: Correlation of the hues over the object, which keypoints know nothing of.
+        corners: As `pattern`, for detail that changes along its own edges. Any band or line of text repeats
+            another's edges; only the same letters repeat its corners.
+        corner_extent: As `extent`, for those.
+        growth: Pixels of the scene for each of the thumbnail. The closer the view, the more should agree.
     """
 
     pattern: float
@@ -31,6 +38,9 @@ class Agreement(NamedTuple):
     colour: float
     clash: float
     layout: float
+    corners: float
+    corner_extent: float
+    growth: float
 
 
 class Scene:
@@ -53,28 +63,33 @@ class Scene:
         visible = inside & reference.mask
         core = cv2.erode(visible.astype(np.uint8), np.ones((5, 5))) > 0
         if np.count_nonzero(core) < 100:
-            return Agreement(0, 0, 0, 0, 0)
+            return Agreement(0, 0, 0, 0, 0, 0, 0, growth)
         for _ in range(2):
             seen = self._aligned(seen, reference, core)
             pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
-            detail, repeated = _correlation(colour.vivid_grey(pair[0]), colour.vivid_grey(pair[1]), core)
+            ours, theirs = (colour.vivid_grey(picture) for picture in pair)
+            detail, repeated = _correlation(ours, theirs, core)
             pattern = float((detail * repeated)[core].sum() / (detail[core].sum() + 4))
             if not DOUBTFUL[0] < pattern < DOUBTFUL[1]:
                 break
-        sample = np.s_[::2, ::2]
-        core, detail, repeated = core[sample], detail[sample], repeated[sample]
-        expected, found = (cv2.blur(picture, (3, 3))[sample][core] for picture in pair)
+        cornered, recurring = _corner_correlation(ours, _levelled(theirs, ours, core), core)
+        core, detail, repeated = core[SAMPLE], detail[SAMPLE], repeated[SAMPLE]
+        expected, found = (cv2.blur(picture, (3, 3))[SAMPLE][core] for picture in pair)
         if self._grey or colour.is_grey(reference.rgb):
             expected, found = (np.repeat(colour.vivid_grey(c[None]).T, 3, axis=1) for c in (expected, found))
         matched = (detail * repeated)[core]
         around = cv2.blur(detail * repeated * core, (11, 11))[core]
         unlike, clash = colour.between_cameras(expected, found, matched + 0.05)
+        share = min(2 * growth, 1) / np.count_nonzero(reference.mask[SAMPLE])
         return Agreement(
             pattern,
-            float(matched.sum() / np.count_nonzero(reference.mask[sample]) * min(2 * growth, 1)),
+            float(matched.sum() * share),
             float(1 - np.clip((unlike - 0.6) / 0.8, 0, 1).mean()),
             float(around @ clash / (around.sum() + 1)),
             colour.layout_likeness(expected, found),
+            float(cornered @ recurring / (cornered.sum() + 5)),
+            float(cornered @ recurring * share),
+            growth,
         )
 
     def _rectified(
@@ -92,14 +107,19 @@ class Scene:
     def _aligned(self, seen: np.ndarray, reference: Reference, core: np.ndarray) -> np.ndarray:
         """Take up by optical flow what a homography leaves over on an object that is not flat."""
         expected, found = (colour.vivid_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
-        gain = expected[core].std() / max(found[core].std(), 5)
-        levelled = np.clip((found - found[core].mean()) * gain + expected[core].mean(), 0, 255)
+        levelled = np.clip(_levelled(found, expected, core), 0, 255)
         expected = np.where(reference.mask, expected, levelled)
         flow = self._flow.calc(expected.astype(np.uint8), levelled.astype(np.uint8), None)
         flow = cv2.blur(flow, (15, 15))
         flow[..., 0] += np.arange(core.shape[1])
         flow[..., 1] += np.arange(core.shape[0])[:, None]
         return cv2.remap(seen, flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _levelled(found: np.ndarray, expected: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """A grey picture with the brightness and contrast of the expected one."""
+    gain = expected[core].std() / max(found[core].std(), 5)
+    return (found - found[core].mean()) * gain + expected[core].mean()
 
 
 def _correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,3 +135,25 @@ def _correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> t
     other = np.maximum(mean(found * found) - b * b, 0)
     correlation = (mean(expected * found) - a * b) / np.sqrt((variance + 2) * (other + 2))
     return np.clip((variance - FLAT) / DETAILED, 0, 1), np.clip((correlation - 0.5) / 0.3, 0, 1)
+
+
+def _corner_correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `_correlation`, at the core's `SAMPLE`, of the slopes along the reference's edges."""
+    weight = core.astype(np.float32)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return cv2.blur(values * weight, CORNER_WINDOW)[SAMPLE][core[SAMPLE]]
+
+    ours, theirs = (
+        [cv2.Sobel(grey, -1, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))] for grey in (expected, found)
+    )
+    tensors = [
+        np.array([mean(ax * bx), mean(ax * by + ay * bx), mean(ay * by)])
+        for (ax, ay), (bx, by) in ((ours, ours), (theirs, theirs), (ours, theirs))
+    ]
+    xx, xy, yy = tensors[0]
+    across = np.arctan2(xy, xx - yy) / 2
+    x, y = -np.sin(across), np.cos(across)
+    variance, other, shared = (np.array(tensors) * [x * x, x * y, y * y]).sum(axis=1)
+    correlation = shared / np.sqrt((variance + 0.2) * (other + 0.2))
+    return np.interp(variance, CORNERED, (0, 1)), np.clip((correlation - 0.4) / 0.4, 0, 1)

@@ -1,0 +1,130 @@
+"""The weights of a SIFT sighting's score, fitted to true and chance sightings of generated objects.
+
+To fit them again, and write them into the package: `python -m robot_stack.teaching.sift_weights`.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from recognition.foreground import reference_mask
+from recognition.sift.model import SiftModel
+from recognition.sift.score import WEIGHTS, colours_allow, terms
+from recognition.sift.search import SiftSearch
+from recognition.sift.sighting import Sighting
+from recognition.sift.verification import Agreement
+from robot_stack.parallel import run_jobs
+from robot_stack.teaching.covers import cover
+from robot_stack.teaching.references import reference_views
+from robot_stack.teaching.snapshots import SIZE, Snapshot, laid_out, photographed
+from robot_stack.teaching.views import Conditions, table_views
+from simulation.generators import generate
+
+COLLECTIONS = 36
+COVERS, SERIES = 24, 4  # in a collection, and the pairs among them that share a design
+SOLIDS = ("box", "bottle", "can", "odd", "box", "bottle", "cup", "odd")
+TABLES = Conditions(gap=(0.005, 0.08), distance=(0.3, 0.8), elevation_deg=(10, 60), sizes=(SIZE,))
+STRANGERS = 3  # absent objects that are looked for alone in each scene
+ON_IT, OFF_IT = 0.5, 0.1  # shares of a sighting's outline that lie on its object; between them it is not judged
+WRONG_COST = 2  # of a chance sighting that is accepted, against a true one that is missed
+
+
+class Example(NamedTuple):
+    support: float
+    agreement: Agreement
+    true: bool
+
+
+def fit(found: Iterable[Example]) -> dict[str, float]:
+    """A logistic regression on the sightings that their colours do not rule out."""
+    kept = [each for each in found if colours_allow(each.agreement) > 0.5]
+    rows = [terms(each.support, each.agreement) for each in kept]
+    values = [list(row.values()) for row in rows]
+    scaler = StandardScaler(with_mean=False)
+    model = LogisticRegression(class_weight={False: WRONG_COST, True: 1}, max_iter=2000)
+    model.fit(scaler.fit_transform(values), [each.true for each in kept])
+    weights = dict(zip(rows[0], model.coef_[0] / scaler.scale_, strict=True), bias=model.intercept_[0])
+    return {name: round(float(weight), 2) for name, weight in weights.items()}
+
+
+def is_solid(seed: int) -> bool:
+    """Whether a collection is of solids, and not of covers."""
+    return seed % 3 == 2
+
+
+def collection(seed: int) -> tuple[dict[str, SiftModel], list[Snapshot]]:
+    """Generated objects, each named by its index, and photographs of a few of them at a time."""
+    rng = np.random.default_rng(seed)
+    models, scenes = _solids(rng) if is_solid(seed) else _covers(rng)
+    named = {str(index): model for index, model in enumerate(models)}
+    return named, [Snapshot(photographed(rgb, rng), ids) for rgb, ids in scenes]
+
+
+def _covers(rng: np.random.Generator) -> tuple[list[SiftModel], list[Snapshot]]:
+    designs = rng.integers(2**31, size=COVERS - SERIES).tolist()
+    covers = [cover(design, rng) for design in designs + designs[:SERIES]]
+    scenes = []
+    for first in range(COVERS):
+        shown = (first + np.r_[0, 1 + rng.choice(COVERS - 1, rng.integers(4), replace=False)]) % COVERS
+        rgb, ids = laid_out([covers[index] for index in shown], rng)
+        scenes.append(Snapshot(rgb, np.r_[shown, -1][ids]))
+    return [SiftModel.learn([rgb], [reference_mask(rgb)]) for rgb in covers], scenes
+
+
+def _solids(rng: np.random.Generator) -> tuple[list[SiftModel], list[Snapshot]]:
+    shapes = [generate(kind, int(rng.integers(1_000_000)), "labelled") for kind in SOLIDS]
+    models, scenes = [], []
+    for shape in shapes:
+        views = reference_views(shape)[:: rng.integers(2, 6)]
+        models.append(SiftModel.learn([view.rgb for view in views], [view.mask for view in views]))
+        shown = rng.choice(len(shapes), 4, replace=False)
+        for view in table_views([shapes[index] for index in shown], 2, rng, TABLES):
+            scenes.append(Snapshot(view.rgb, np.r_[shown, -1][view.ids]))
+    return models, scenes
+
+
+def examples(seed: int) -> list[Example]:
+    """A collection's sightings, with its objects taught together and alone: alone, one draws more chance matches."""
+    models, scenes = collection(seed)
+    together, alone = SiftSearch(models), {name: SiftSearch({name: model}) for name, model in models.items()}
+    rng = np.random.default_rng(seed)
+    found: list[Example] = []
+    for rgb, ids in scenes:
+        sightings = list(together.sightings(rgb, models))
+        found += judged(sightings, ids)
+        for name in _worth_asking(sightings, models, ids, rng):
+            found += judged(alone[name].sightings(rgb, [name]), ids)
+    return found
+
+
+def _worth_asking(
+    sightings: list[Sighting], models: Mapping[str, SiftModel], ids: np.ndarray, rng: np.random.Generator
+) -> list[str]:
+    """The objects in a scene, and the absent ones that it is most like."""
+    present = [name for name in models if int(name) in ids]
+    alike = [each.name for each in sorted(sightings, key=lambda each: -each.likeness)]
+    absent = [name for name in dict.fromkeys([*alike, *rng.permutation(list(models)).tolist()]) if name not in present]
+    return present + absent[:STRANGERS]
+
+
+def judged(sightings: Iterable[Sighting], ids: np.ndarray) -> Iterator[Example]:
+    """Every chance sighting, but only the best true one of each object: the score of an object adds its views up."""
+    seen = set()
+    for each in sorted(sightings, key=lambda each: -each.likeness):
+        beneath = ids[each.mask(ids.shape)]
+        share = np.count_nonzero(beneath == int(each.name)) / max(len(beneath), 1)
+        if share < OFF_IT:
+            yield Example(each.placement.support, each.agreement, False)
+        elif share > ON_IT and each.name not in seen:
+            seen.add(each.name)
+            yield Example(each.placement.support, each.agreement, True)
+
+
+if __name__ == "__main__":
+    fitted = fit(chain.from_iterable(run_jobs(examples, range(COLLECTIONS))))
+    WEIGHTS.write_text(json.dumps(fitted, indent=2) + "\n")

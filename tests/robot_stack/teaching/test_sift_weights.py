@@ -1,0 +1,35 @@
+from math import log
+
+import numpy as np
+import pytest
+
+from recognition.calibration import logistic
+from recognition.sift.model import SiftModel
+from recognition.sift.search import SiftSearch
+from recognition.sift.verification import Agreement
+from robot_stack.teaching.covers import cover
+from robot_stack.teaching.sift_weights import WRONG_COST, Example, fit, judged
+from robot_stack.teaching.snapshots import laid_out, photographed
+
+
+def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():
+    rng = np.random.default_rng(0)
+    values = rng.uniform(0.05, 1, (20_000, 6))
+    true = rng.random(len(values)) < logistic(6 * values[:, 1] + 2 * np.log(values[:, 0]) - 1)
+    weights = fit(
+        Example(support, Agreement(pattern, 0.3, 0.9, 0, *rest), label)
+        for (support, pattern, *rest), label in zip(values, true, strict=True)
+    )
+    expected = dict.fromkeys(weights, 0) | {"support": 2, "pattern": 6, "bias": -1 - log(WRONG_COST)}
+    assert weights == pytest.approx(expected, abs=0.3)
+
+
+def test_a_sighting_is_labelled_by_what_lies_under_it():
+    rng = np.random.default_rng(3_000_000)
+    sheet = cover(3_000_000, rng)
+    rgb, ids = laid_out([sheet], rng)
+    search = SiftSearch({"0": SiftModel.learn([sheet], [np.ones(sheet.shape[:2], bool)])})
+    best = max(search.sightings(photographed(rgb, rng), ["0"]), key=lambda each: each.score)
+    assert best.score > 0.9
+    assert [each.true for each in judged([best, best], ids)] == [True]
+    assert [each.true for each in judged([best], np.where(ids == 0, 1, ids))] == [False]
