@@ -10,6 +10,7 @@ FINGER_GAIN = 20.0  # 1/s; a finger slows as it nears its target
 PAD_FRICTION = 1.5  # rubber
 PAD_TORSION = 0.02  # metres; a soft pad resists twisting, which point contacts do not
 GEAR_FORCE = 500.0
+COLLIDES_WITH_ALL = (1, -1)  # the group and mask that pybullet gives a moving link
 FREE_ITERATIONS, GRIP_ITERATIONS = 50, 200  # of the contact solver; with few, a held object creeps round
 
 
@@ -38,6 +39,8 @@ class MotorisedArm(Skeleton):
         return (position - self.model.finger_travel[0]) / self._travel_per_metre, -effort * self._travel_per_metre
 
     def aim_fingers(self, gap: float) -> None:
+        if self._gap_target <= 0 < gap:
+            self._forget_contacts()
         self._gap_target = gap
         self.client.setPhysicsEngineParameter(numSolverIterations=GRIP_ITERATIONS if gap <= 0 else FREE_ITERATIONS)
 
@@ -56,6 +59,11 @@ class MotorisedArm(Skeleton):
             targetVelocity=opening * self._travel_per_metre,
             force=self.model.grip_force / abs(self._travel_per_metre),
         )
+
+    def _forget_contacts(self) -> None:
+        """pybullet keeps a contact while it is pressed, even one whose normal it got backwards, which acts as glue."""
+        for joint in self.fingers:
+            self.client.setCollisionFilterGroupMask(self.body, joint, *COLLIDES_WITH_ALL)  # renews the link's pairs
 
     def _couple(self, joint: int, ratio: float) -> None:
         """pybullet ignores a URDF's mimic joints, so gear the joint to the driven one."""

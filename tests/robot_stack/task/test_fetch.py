@@ -86,7 +86,7 @@ def test_a_second_arm_needs_only_its_file():
 def test_a_camera_that_cannot_see_near_is_kept_back():
     arm = read_arm()
     arm = arm.model_copy(update={"camera": arm.camera.model_copy(update={"nearest_depth": 0.3})})
-    result, truth = run("find a cup", Scene(seed=1, objects=[CUP]), arm)
+    result, truth = run("find a cup", Scene(objects=[CUP]), arm)
     assert (result.outcome, result.law) == ("delivered", "depth")
     assert_only(truth, "cup")
 
