@@ -26,6 +26,7 @@ figures: .venv/installed-dev
 # Rebuilds the built-in models from generated objects.
 models: .venv/installed
 	$(BIN)/python -m robot_stack.teaching.builtin
+	$(BIN)/python -m robot_stack.teaching.sift_weights
 
 # Installs a wheel in a new environment outside the checkout, and fetches a cup with it.
 wheel-check: $(BIN)/python

@@ -23,11 +23,12 @@ STRANGERS = 5  # other books that are looked for, each taught alone, in a book's
 BANDS = (0.1, 0.5, 0.9, 1.0)
 NOT_A_PHOTO = "055"  # this book's scene is a notice that reads "This image does not exist"
 METHOD = f"""
-Each set's objects are taught together from their reference pictures, uncropped and with no negatives. Only the rooms
-are a blind test: the score's weights and the grouping of views were set on all the books and ycb-video scenes, and on
-the first two scenes of each carton. The scene of book {NOT_A_PHOTO} is a notice that the image does not
-exist. Those of books 008 and 037 show other editions, with other layouts and colours, and must be found too. In trials
-before this project, textbook SIFT found 99% of the books and accepted another in 26% of the scenes.
+Each set's objects are taught together from their reference pictures, uncropped and with no negatives. The score's
+weights are fitted on generated objects alone. Still, only the rooms are a blind test: the books, the ycb-video scenes
+and the first two scenes of each carton guided the choice of its terms, its thresholds and the grouping of views. The
+scene of book {NOT_A_PHOTO} is a notice that the image does not exist. Those of books 008 and 037 show other editions,
+with other layouts and colours, and must be found too. In trials before this project, textbook SIFT found 99% of the
+books and accepted another in 26% of the scenes.
 """
 
 

@@ -13,10 +13,10 @@ GROWTHS = (0.135, 7.4)  # objects of about 50 px and 350 px across: beyond them,
 
 
 def probability(support: float, agreement: Agreement) -> float:
-    """Matches and pixels must bear each other out, and the colours must not contradict them."""
+    """Matches and pixels must bear each other out, and neither colours nor letters may contradict them."""
     weights = _weights()
     evidence = weights["bias"] + sum(weights[name] * value for name, value in terms(support, agreement).items())
-    return float(logistic(evidence)) * colours_allow(agreement)
+    return float(logistic(evidence)) * unrefuted(agreement)
 
 
 def terms(support: float, agreement: Agreement) -> dict[str, float]:
@@ -31,9 +31,10 @@ def terms(support: float, agreement: Agreement) -> dict[str, float]:
     }
 
 
-def colours_allow(agreement: Agreement) -> float:
-    """Near 0 if little of the colour is right, or if matching detail has another hue; else near 1."""
-    return float(logistic([20 * (agreement.colour - 0.25), 30 * (0.22 - agreement.clash)]).prod())
+def unrefuted(agreement: Agreement) -> float:
+    """Near 0 if little of the colour is right, or if matching detail has another hue or other letters; else near 1."""
+    margins = 20 * (agreement.colour - 0.25), 30 * (0.22 - agreement.clash), 70 * (0.19 - agreement.rewritten)
+    return float(logistic(margins).prod())
 
 
 @cache

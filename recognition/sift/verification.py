@@ -30,6 +30,8 @@ class Agreement(NamedTuple):
         corners: As `pattern`, for detail that changes along its own edges. Any band or line of text repeats
             another's edges; only the same letters repeat its corners.
         corner_extent: As `extent`, for those.
+        rewritten: Of those corners, the ones where the pattern agrees but the scene has other corners, as sharp:
+            the mark of another title in a series. Blur leaves no corners, and what hides an object breaks its pattern.
         growth: Pixels of the scene for each of the thumbnail. The closer the view, the more should agree.
     """
 
@@ -40,6 +42,7 @@ class Agreement(NamedTuple):
     layout: float
     corners: float
     corner_extent: float
+    rewritten: float
     growth: float
 
 
@@ -63,7 +66,7 @@ class Scene:
         visible = inside & reference.mask
         core = cv2.erode(visible.astype(np.uint8), np.ones((5, 5))) > 0
         if np.count_nonzero(core) < 100:
-            return Agreement(0, 0, 0, 0, 0, 0, 0, growth)
+            return Agreement(0, 0, 0, 0, 0, 0, 0, 0, growth)
         for _ in range(2):
             seen = self._aligned(seen, reference, core)
             pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
@@ -72,7 +75,7 @@ class Scene:
             pattern = float((detail * repeated)[core].sum() / (detail[core].sum() + 4))
             if not DOUBTFUL[0] < pattern < DOUBTFUL[1]:
                 break
-        cornered, recurring = _corner_correlation(ours, _levelled(theirs, ours, core), core)
+        cornered, recurring, replaced = _corner_correlation(ours, _levelled(theirs, ours, core), core)
         core, detail, repeated = core[SAMPLE], detail[SAMPLE], repeated[SAMPLE]
         expected, found = (cv2.blur(picture, (3, 3))[SAMPLE][core] for picture in pair)
         if self._grey or colour.is_grey(reference.rgb):
@@ -89,6 +92,7 @@ class Scene:
             colour.layout_likeness(expected, found),
             float(cornered @ recurring / (cornered.sum() + 5)),
             float(cornered @ recurring * share),
+            float(cornered @ (replaced * repeated[core]) / (cornered.sum() + 5)),
             growth,
         )
 
@@ -137,8 +141,13 @@ def _correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> t
     return np.clip((variance - FLAT) / DETAILED, 0, 1), np.clip((correlation - 0.5) / 0.3, 0, 1)
 
 
-def _corner_correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `_correlation`, at the core's `SAMPLE`, of the slopes along the reference's edges."""
+def _corner_correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Correlate the slopes along the reference's edges.
+
+    Returns:
+        For each window of the core's `SAMPLE`: how cornered the reference is, whether the scene repeats that, and
+        whether it has other corners instead.
+    """
     weight = core.astype(np.float32)
 
     def mean(values: np.ndarray) -> np.ndarray:
@@ -156,4 +165,9 @@ def _corner_correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarra
     x, y = -np.sin(across), np.cos(across)
     variance, other, shared = (np.array(tensors) * [x * x, x * y, y * y]).sum(axis=1)
     correlation = shared / np.sqrt((variance + 0.2) * (other + 0.2))
-    return np.interp(variance, CORNERED, (0, 1)), np.clip((correlation - 0.4) / 0.4, 0, 1)
+    as_sharp = np.interp((other + 0.2) / (variance + 0.2), (0.1, 0.5), (0, 1))
+    return (
+        np.interp(variance, CORNERED, (0, 1)),
+        np.interp(correlation, (0.4, 0.8), (0, 1)),
+        np.interp(correlation, (0.3, 0.6), (1, 0)) * as_sharp,
+    )

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from recognition.foreground import reference_mask
 from recognition.sift.model import SiftModel
-from recognition.sift.score import WEIGHTS, colours_allow, terms
+from recognition.sift.score import WEIGHTS, terms, unrefuted
 from recognition.sift.search import SiftSearch
 from recognition.sift.sighting import Sighting
 from recognition.sift.verification import Agreement
@@ -41,8 +41,8 @@ class Example(NamedTuple):
 
 
 def fit(found: Iterable[Example]) -> dict[str, float]:
-    """A logistic regression on the sightings that their colours do not rule out."""
-    kept = [each for each in found if colours_allow(each.agreement) > 0.5]
+    """A logistic regression on the sightings that are not ruled out already."""
+    kept = [each for each in found if unrefuted(each.agreement) > 0.5]
     rows = [terms(each.support, each.agreement) for each in kept]
     values = [list(row.values()) for row in rows]
     scaler = StandardScaler(with_mean=False)

@@ -8,8 +8,8 @@ from recognition.foreground import reference_mask
 from recognition.sift import geometry
 from recognition.sift.index import Matches
 from recognition.sift.model import SiftModel
+from recognition.sift.score import probability
 from recognition.sift.search import SiftSearch
-from recognition.sift.sighting import probability
 from recognition.sift.verification import Agreement
 from robot_stack.files.pictures import read_picture
 from tests.recognition.prints import BESIDE, SLANTED, model_of, overlap, printed, recoloured, scene_with
@@ -135,8 +135,25 @@ def test_a_real_box_is_found_where_it_is_and_nowhere_else(data):
     assert counts == [1, 0]
 
 
-def test_a_sliver_at_the_frames_edge_proves_nothing_but_many_matches_outweigh_glare():
-    assert probability(4, Agreement(pattern=0.95, extent=0.02, colour=0.7, clash=0, layout=0)) < 0.1
-    assert probability(4, Agreement(pattern=0.95, extent=0.4, colour=0.7, clash=0, layout=0)) > 0.9
-    glare = Agreement(pattern=0.3, extent=0.12, colour=0.7, clash=0, layout=0.3)
-    assert probability(12, glare) < 0.1 < 0.9 < probability(100, glare)
+def lettered(*lines):
+    """Covers of one series: the same bands, colours and type."""
+    sheet = np.full((200, 200, 3), (235, 120, 30), np.uint8)
+    sheet[60:140] = 240
+    for line, row, size in zip(lines, (38, 95, 125, 175), (0.5, 0.9, 0.9, 0.5), strict=True):
+        (width, _), _ = cv2.getTextSize(line, cv2.FONT_HERSHEY_DUPLEX, size, 2)
+        cv2.putText(sheet, line, (100 - width // 2, row), cv2.FONT_HERSHEY_DUPLEX, size, (20, 20, 20), 2, cv2.LINE_AA)
+    return sheet
+
+
+def test_another_title_of_a_series_is_not_accepted():
+    ours = lettered("FIELD GUIDE ONE", "TREES AND", "HEDGES", "WITH 40 PLATES")
+    other = lettered("FIELD NOTES TWO", "BIRDS OF", "RIVERS", "AND NINE MAPS")
+    search = SiftSearch({"ours": model_of(ours)})
+    assert [len(search.find(scene_with((sheet, SLANTED))[0], ["ours"])) for sheet in (ours, other)] == [1, 0]
+
+
+def test_an_edge_at_the_frames_border_proves_nothing_but_many_matches_outweigh_glare():
+    edge = Agreement(0.9, 0.02, colour=0.7, clash=0, layout=0, corners=0, corner_extent=0, rewritten=0, growth=2)
+    assert probability(4, edge) < 0.1 < 0.9 < probability(4, edge._replace(corners=0.8, corner_extent=0.3))
+    glare = edge._replace(pattern=0.3, extent=0.12, layout=0.3, corners=0.25, corner_extent=0.08)
+    assert probability(6, glare) < 0.5 < probability(100, glare)

@@ -17,8 +17,8 @@ def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():
     values = rng.uniform(0.05, 1, (20_000, 6))
     true = rng.random(len(values)) < logistic(6 * values[:, 1] + 2 * np.log(values[:, 0]) - 1)
     weights = fit(
-        Example(support, Agreement(pattern, 0.3, 0.9, 0, *rest), label)
-        for (support, pattern, *rest), label in zip(values, true, strict=True)
+        Example(support, Agreement(pattern, 0.3, 0.9, 0, *rest, 0, growth), label)
+        for (support, pattern, *rest, growth), label in zip(values, true, strict=True)
     )
     expected = dict.fromkeys(weights, 0) | {"support": 2, "pattern": 6, "bias": -1 - log(WRONG_COST)}
     assert weights == pytest.approx(expected, abs=0.3)
