@@ -10,13 +10,14 @@ from recognition.sift.search import SiftSearch
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.sift_weights import COVERS, SERIES, collection, is_solid
 
-SEEDS = range(4_000_000, 4_000_012)
+SEEDS = range(4_100_001, 4_100_013)
 PLAIN_SIGHT = 60 * 60  # px of an object that must show
 METHOD = f"""
 Covers and printed solids come from the generators that the score was fitted on, with new seeds. They are slanted,
-bent, partly hidden, blurred and under glare. An object counts as present if {PLAIN_SIGHT} px of it show. Each scene
-is asked for those, for one absent object, and for any absent cover of a series that it shows. A series shares its
-colours, type and layout, and differs in its words and picture; {2 * SERIES} of each {COVERS} covers are in one.
+bent, partly hidden, blurred and under glare. An object counts as present if {PLAIN_SIGHT} px of it show, even if
+those are a blank side or a corner at the frame's edge, so not all can be found. Each scene is asked for those, for
+one absent object, and for any absent cover of a series that it shows. A series shares its colours, type and layout,
+and differs in its words and picture; {2 * SERIES} of each {COVERS} covers are in one.
 """
 ROWS = ("A cover is found", "A solid is found", "An absent object is accepted", "An absent one of a series is accepted")
 

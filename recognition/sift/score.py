@@ -33,7 +33,8 @@ def terms(support: float, agreement: Agreement) -> dict[str, float]:
 
 def unrefuted(agreement: Agreement) -> float:
     """Near 0 if little of the colour is right, or if matching detail has another hue or other letters; else near 1."""
-    margins = 20 * (agreement.colour - 0.25), 30 * (0.22 - agreement.clash), 70 * (0.19 - agreement.rewritten)
+    retitled = agreement.rewritten * agreement.colour  # a series keeps its colours
+    margins = 20 * (agreement.colour - 0.25), 30 * (0.22 - agreement.clash), 80 * (0.16 - retitled)
     return float(logistic(margins).prod())
 
 

@@ -25,6 +25,7 @@ STRONG = 6.0  # support from which the pixels are always checked
 HOPELESS = 1.5  # and below which they never are
 LOOKS_PER_INSTANCE = 8  # views of one object tried on one region: a face is seen in many, and one has the right outline
 SETTLED = 0.8  # agreement of patterns at which no further view is tried
+FLAT_VIEWS = 2  # a front and a back; an object that was shown from more sides is taken for a solid
 SMALLEST_AREA = 20 * 20  # px
 
 
@@ -34,6 +35,7 @@ class SiftSearch:
     def __init__(self, models: Mapping[str, SiftModel]) -> None:
         self.names = frozenset(models)
         self._views = [(name, view) for name, model in models.items() for view in model.references]
+        self._flat = {name for name, model in models.items() if len(model.references) <= FLAT_VIEWS}
         self._index = KeypointIndex([view for _, view in self._views])
 
     def find(self, rgb: np.ndarray, names: Collection[str], rivals: bool = True) -> list[Detection]:
@@ -80,8 +82,9 @@ class SiftSearch:
             queue.add(number, rest)
             if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
                 continue
-            sighting = Sighting(name, reference, placement, scene.agreement(reference, placement.homography))
-            settled = sighting.agreement.pattern > SETTLED
+            agreement = scene.agreement(reference, placement.homography, flat=name in self._flat)
+            sighting = Sighting(name, reference, placement, agreement)
+            settled = agreement.pattern > SETTLED
             outlines[name] += [outline] * (LOOKS_PER_INSTANCE if settled else 1)
             weak_looks -= weak and sighting.score < PROMISING
             if settled and len(self._views) == 1:

@@ -32,6 +32,7 @@ class Agreement(NamedTuple):
         corner_extent: As `extent`, for those.
         rewritten: Of those corners, the ones where the pattern agrees but the scene has other corners, as sharp:
             the mark of another title in a series. Blur leaves no corners, and what hides an object breaks its pattern.
+            It is 0 unless the object is flat: no homography lines up all the letters of a can.
         growth: Pixels of the scene for each of the thumbnail. The closer the view, the more should agree.
     """
 
@@ -59,7 +60,7 @@ class Scene:
         self._flow.setFinestScale(1)
         self._flow.setPatchSize(10)
 
-    def agreement(self, reference: Reference, homography: np.ndarray) -> Agreement:
+    def agreement(self, reference: Reference, homography: np.ndarray, flat: bool) -> Agreement:
         """Compare a reference with the part of the scene that the homography lays it on."""
         growth = float(np.linalg.det(local_map(homography, corners(reference.mask.shape).mean(axis=0))))
         seen, inside = self._rectified(homography, reference.mask.shape, growth)
@@ -92,7 +93,7 @@ class Scene:
             colour.layout_likeness(expected, found),
             float(cornered @ recurring / (cornered.sum() + 5)),
             float(cornered @ recurring * share),
-            float(cornered @ (replaced * repeated[core]) / (cornered.sum() + 5)),
+            float(cornered @ (replaced * repeated[core]) / (cornered.sum() + 5)) if flat else 0,
             growth,
         )
 
@@ -156,14 +157,12 @@ def _corner_correlation(expected: np.ndarray, found: np.ndarray, core: np.ndarra
     ours, theirs = (
         [cv2.Sobel(grey, -1, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))] for grey in (expected, found)
     )
-    tensors = [
-        np.array([mean(ax * bx), mean(ax * by + ay * bx), mean(ay * by)])
-        for (ax, ay), (bx, by) in ((ours, ours), (theirs, theirs), (ours, theirs))
-    ]
+    pairs = (ours, ours), (theirs, theirs), (ours, theirs)
+    tensors = np.array([[mean(ax * bx), mean(ax * by + ay * bx), mean(ay * by)] for (ax, ay), (bx, by) in pairs])
     xx, xy, yy = tensors[0]
     across = np.arctan2(xy, xx - yy) / 2
     x, y = -np.sin(across), np.cos(across)
-    variance, other, shared = (np.array(tensors) * [x * x, x * y, y * y]).sum(axis=1)
+    variance, other, shared = (tensors * [x * x, x * y, y * y]).sum(axis=1)
     correlation = shared / np.sqrt((variance + 0.2) * (other + 0.2))
     as_sharp = np.interp((other + 0.2) / (variance + 0.2), (0.1, 0.5), (0, 1))
     return (
