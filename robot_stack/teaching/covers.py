@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from recognition.clutter import generated_clutter
+from robot_stack.teaching.snapshots import bent
 from simulation.textures import cloud, contrasting_colour, label, random_colour
 
 HEIGHT = 480
@@ -41,15 +42,8 @@ def _picture(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
     """Bent shapes under mottling of every scale; often all in one tint, as artwork is."""
     side = max(shape[:2])
     bend = np.dstack([cloud(rng, side, (6, 6)), cloud(rng, side, (6, 6))]) - 0.5
-    places = np.dstack(np.meshgrid(range(side), range(side))) + bend * side * rng.uniform(0, 0.2)
-    shapes = cv2.remap(
-        generated_clutter(rng, (side, side)),
-        places.astype(np.float32),
-        None,
-        cv2.INTER_LINEAR,
-        None,
-        cv2.BORDER_REFLECT,
-    )
+    shifts = bend * side * rng.uniform(0, 0.2)
+    shapes = bent(generated_clutter(rng, (side, side)), shifts)
     roughness = rng.uniform(0.2, 0.8)
     mottling = sum((cloud(rng, side, (cells, cells)) - 0.5) * (4 / cells) ** roughness for cells in (4, 9, 20, 45, 100))
     picture = shapes * np.exp(rng.uniform(0.1, 1.2) * mottling)[..., None]

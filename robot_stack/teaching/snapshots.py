@@ -48,11 +48,13 @@ def laid_out(prints: Sequence[np.ndarray], rng: np.random.Generator) -> Snapshot
         cv2.ellipse(hidden, frame, 1, cv2.FILLED)
         rgb[hidden > 0], ids[hidden > 0] = shaded(rng, SIZE)[hidden > 0], -1
     bend = (np.dstack([_field(rng, 4), _field(rng, 4)]) - 0.5) * span * rng.uniform(0, 0.05)
-    places = (np.dstack(np.meshgrid(*map(range, SIZE))) + bend).astype(np.float32)
-    return Snapshot(
-        cv2.remap(rgb, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT),
-        cv2.remap(ids, places, None, cv2.INTER_NEAREST, None, cv2.BORDER_REFLECT).astype(int),
-    )
+    return Snapshot(bent(rgb, bend), bent(ids, bend, cv2.INTER_NEAREST).astype(int))
+
+
+def bent(picture: np.ndarray, shifts: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """A picture in which each pixel is taken from (height, width, 2) `shifts` away, in x and y."""
+    places = np.dstack(np.meshgrid(*map(range, picture.shape[1::-1]))) + shifts
+    return cv2.remap(picture, places.astype(np.float32), None, interpolation, borderMode=cv2.BORDER_REFLECT)
 
 
 def photographed(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
