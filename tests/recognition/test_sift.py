@@ -153,7 +153,7 @@ def test_another_title_of_a_series_is_not_accepted():
 
 
 def test_an_edge_at_the_frames_border_proves_nothing_but_many_matches_outweigh_glare():
-    edge = Agreement(0.9, 0.02, colour=0.7, clash=0, layout=0, corners=0, corner_extent=0, rewritten=0, growth=2)
+    edge = Agreement(0.95, 0.02, colour=0.7, clash=0, layout=0, corners=0, corner_extent=0, rewritten=0, growth=2)
     assert probability(4, edge) < 0.1 < 0.9 < probability(4, edge._replace(corners=0.8, corner_extent=0.3))
     glare = edge._replace(pattern=0.3, extent=0.12, layout=0.3, corners=0.25, corner_extent=0.08)
-    assert probability(6, glare) < 0.5 < probability(100, glare)
+    assert probability(12, glare) < 0.5 < 0.9 < probability(100, glare)
