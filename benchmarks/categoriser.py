@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
-from recognition.categoriser import Categoriser
-from recognition.texture import unlikeness
+from recognition.categoriser.classifier import Categoriser
+from recognition.categoriser.measurements import unlikeness
 from robot_stack.teaching.categories import measure_files
 from robot_stack.teaching.categoriser import generated_classes
 

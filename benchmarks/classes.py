@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.photographs.caltech import DEVELOPMENT, PAPER, SPLITS, TABLE_2, TABLE_3, Class, Rates, error, rates
 from benchmarks.tables import section, table
-from recognition.judges import Recipe
+from recognition.detector.training.fit import Recipe
 
 TITLE = "Classes in Caltech photographs"
 SERRE = {"watch": (0.85, 0.13), "ewer": (0.79, 0.20), "lamp": (0.805, 0.18), "chair": (0.575, 0.25)}

@@ -6,7 +6,7 @@ from benchmarks.data import data_folder
 from benchmarks.photographs.caltech import PAPER, SPLITS, error, rates
 from benchmarks.tables import section, table
 from recognition import learned
-from recognition.judges import Recipe
+from recognition.detector.training.fit import Recipe
 
 TITLE = "Classes in Caltech photographs, with learned features"
 # Each column's negatives, photos (None for the paper's number) and target.

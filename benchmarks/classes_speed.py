@@ -15,11 +15,11 @@ from benchmarks.photographs.caltech import BACKGROUNDS, DEVELOPMENT, PAPER, albu
 from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import section, table
 from recognition import learned
-from recognition.class_training import train_class
-from recognition.judges import Recipe, train_whole
-from recognition.negatives import Negatives
-from recognition.regions import Photo
-from recognition.search import search
+from recognition.detector.detect import search
+from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.negatives import Negatives
+from recognition.detector.training.samples import Photo
+from recognition.detector.training.train import train_class
 from recognition.training import train_from_photos
 
 TITLE = "Speed of class recognition"

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.on_table.approaches import approach
 from benchmarks.on_table.trials import FIRST_SEED
 from benchmarks.tables import section, table
-from recognition.tracking import Tracker
+from recognition.tracking.tracker import Tracker
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 from simulation.generators import generate

@@ -11,12 +11,12 @@ from benchmarks.photographs.caltech import DEVELOPMENT, PAPER, album, split
 from benchmarks.photographs.rooms import LARGE, SETS, Room, read_rooms
 from benchmarks.tables import rate, section, table
 from recognition import learned
-from recognition.boxes import grown, overlaps
-from recognition.class_model import ClassModel
-from recognition.class_training import train_best
 from recognition.detection import ACCEPTED
-from recognition.regions import Photo
-from recognition.search import search
+from recognition.detector.detect import search
+from recognition.detector.model import ClassModel
+from recognition.detector.training.samples import Photo
+from recognition.detector.training.train import train_best
+from recognition.image.boxes import grown, overlaps
 
 TITLE = "Classes in real rooms"
 PHOTOS = 25

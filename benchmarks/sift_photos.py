@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import rate, section, table
-from recognition.boxes import overlaps
 from recognition.detection import ACCEPTED
-from recognition.foreground import reference_mask
+from recognition.image.boxes import overlaps
+from recognition.image.foreground import reference_mask
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from robot_stack.files.pictures import picture_files, read_picture

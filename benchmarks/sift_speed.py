@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.specific import textbook
 from benchmarks.tables import section, table
-from recognition.clutter import generated_clutter
+from recognition.image.backgrounds import generated_clutter
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from robot_stack.files.pictures import picture_files, read_picture

@@ -10,7 +10,7 @@ from benchmarks.tables import rate, section, table
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
 from recognition.recogniser import Recogniser
-from recognition.tabletop import find_table, segment
+from recognition.tabletop.segments import find_table, segment
 from recognition.training import train_from_photos
 from robot_stack.files.meshes import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes

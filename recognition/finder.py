@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from recognition import colour
-from recognition.boxes import frame
-from recognition.class_model import ClassModel
 from recognition.detection import ACCEPTED, Detection, one_per_region
-from recognition.foreground import object_mask
-from recognition.identity import Suspect
-from recognition.plane import back_project
+from recognition.detector.detect import judge_whole, search
+from recognition.detector.model import ClassModel
+from recognition.detector.pyramid import Scene
+from recognition.image import colour
+from recognition.image.boxes import frame
+from recognition.image.foreground import object_mask
 from recognition.recogniser import Recogniser
-from recognition.scene import Scene
-from recognition.search import judge_whole, search
-from recognition.segment_model import probabilities
 from recognition.sift.search import SiftSearch
-from recognition.tabletop import Plane, Segment, find_table, segment
+from recognition.tabletop.classifier import probabilities
+from recognition.tabletop.plane import back_project
+from recognition.tabletop.segments import Plane, Segment, find_table, segment
+from recognition.tabletop.verification import Suspect
 
 SAME_COLOURS = 0.6  # likeness of palettes that a plain specific object needs in a search by colour alone
 

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from recognition.class_model import ClassModel
-from recognition.estimate import Estimate
-from recognition.palette import Palette
-from recognition.routing import CATEGORIES, route
-from recognition.segment_model import SegmentModel
+from recognition.categoriser.routing import CATEGORIES, route
+from recognition.detector.model import ClassModel
+from recognition.error_rates import Estimate
+from recognition.image.palette import Palette
 from recognition.sift.model import SiftModel
-from recognition.surface.model import Surface
+from recognition.tabletop.classifier import SegmentModel
+from recognition.tabletop.surface_model import Surface
 
 __all__ = ["Estimate", "Recogniser"]
 

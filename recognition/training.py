@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition import colour
-from recognition.categoriser import Categoriser, categorise
-from recognition.class_model import PRESETS, ClassModel
-from recognition.class_training import train_best, train_class
-from recognition.estimate import Estimate
-from recognition.foreground import reference_mask
-from recognition.palette import Palette
+from recognition.categoriser.classifier import Categoriser, categorise
+from recognition.categoriser.routing import CATEGORIES, METHODS, route
+from recognition.detector.model import PRESETS, ClassModel
+from recognition.detector.training.samples import Photo, check_picture
+from recognition.detector.training.train import train_best, train_class
+from recognition.error_rates import Estimate
+from recognition.geometry import ObjectView
+from recognition.image import colour
+from recognition.image.foreground import reference_mask
+from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.regions import Photo, check_picture
-from recognition.routing import CATEGORIES, METHODS, route
-from recognition.segment_model import SegmentModel
-from recognition.sift import trial
-from recognition.sift.geometry import FEWEST_FOR_PERSPECTIVE
+from recognition.sift import self_test as trial
+from recognition.sift.homography import FEWEST_FOR_PERSPECTIVE
 from recognition.sift.model import SiftModel
-from recognition.surface.model import Surface
-from recognition.views import ObjectView
+from recognition.tabletop.classifier import SegmentModel
+from recognition.tabletop.surface_model import Surface
 
 MOST_REFERENCES = 200
 

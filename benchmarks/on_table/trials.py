@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
-from recognition.tabletop import find_table, segment
+from recognition.tabletop.segments import find_table, segment
 from robot_stack.files.meshes import read_mesh
 from robot_stack.teaching.views import Conditions, TableView, table_views
 from simulation.generators import KINDS, generate

@@ -6,8 +6,8 @@ from skimage import color, filters, transform
 from sklearn.decomposition import KernelPCA
 from sklearn.svm import SVC
 
-from recognition.gabor import ORIENTATIONS, WAVELENGTHS
-from recognition.judges import PAPER_COMPONENTS
+from recognition.detector.training.fit import PAPER_COMPONENTS
+from recognition.features.gabor import ORIENTATIONS, WAVELENGTHS
 
 
 def plain_maps(rgb: np.ndarray, by_fft: bool = False) -> np.ndarray:

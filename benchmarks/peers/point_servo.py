@@ -31,7 +31,7 @@ def sift_points(view: View) -> tuple[np.ndarray, np.ndarray]:
 
 def dino_points(view: View) -> tuple[np.ndarray, np.ndarray]:
     """The patches that lie on the object."""
-    from recognition.learned.backbone import PATCH, patch_features
+    from recognition.features.dinov2 import PATCH, patch_features
 
     features, cells = patch_features(np.ascontiguousarray(view.rgb), (DINO_SIDE, DINO_SIDE)), DINO_SIDE // PATCH
     on_object = cv2.resize(view.mask.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA) > 0.5

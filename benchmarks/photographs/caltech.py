@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.judges import Recipe, train_whole
-from recognition.learned.common import common_regions
-from recognition.negatives import Negatives
-from recognition.regions import Photo
+from recognition.detector.training.colocalisation import common_regions
+from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.negatives import Negatives
+from recognition.detector.training.samples import Photo
 from robot_stack.files.pictures import read_picture
 
 BACKGROUNDS = "caltech101/BACKGROUND_Google"

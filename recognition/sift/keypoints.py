@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from recognition.colour import vivid_grey
+from recognition.image.colour import vivid_grey
 
 CONTRAST = 0.015  # Lowe's 0.04 leaves nothing on a label in a dim room
 TILT = 1.8  # squeeze of a simulated view: a surface turned by 56 degrees

@@ -5,7 +5,7 @@ from functools import cache
 from math import log, sqrt
 from pathlib import Path
 
-from recognition.calibration import logistic
+from recognition.classifiers.calibration import logistic
 from recognition.sift.verification import Agreement
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # fitted on generated objects alone

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from recognition.detection import Detection, box_of, one_per_region
-from recognition.sift.geometry import FEWEST, Placement, largest_group, place, project
-from recognition.sift.index import KeypointIndex, Matches
-from recognition.sift.instances import instances
+from recognition.sift.grouping import instances
+from recognition.sift.homography import FEWEST, Placement, largest_group, place, project
+from recognition.sift.hypothesis import PROMISING, Sighting
 from recognition.sift.keypoints import detect
+from recognition.sift.matching import KeypointIndex, Matches
 from recognition.sift.model import Reference, SiftModel
-from recognition.sift.sighting import PROMISING, Sighting
 from recognition.sift.verification import Scene
 
 MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from recognition import colour
-from recognition.sift.geometry import corners, local_map
+from recognition.image import colour
+from recognition.sift.homography import corners, local_map
 from recognition.sift.model import Reference
 
 WINDOW = (11, 11)  # px of the thumbnail over which patterns are correlated

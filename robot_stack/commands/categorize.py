@@ -46,7 +46,7 @@ def fit_categoriser(
     if reset and (photos or out):
         raise InputError("--reset fits nothing. Drop --photos and --out.")
 
-    from recognition.categoriser import Categoriser
+    from recognition.categoriser.classifier import Categoriser
     from robot_stack.library.library import Library
     from robot_stack.teaching.categories import labelled_classes, own_parameters
 

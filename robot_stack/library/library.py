@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from recognition.detection import Detection
     from recognition.finder import Finder
     from recognition.recogniser import Recogniser
-    from recognition.tracking import Tracker
+    from recognition.tracking.tracker import Tracker
     from robot_stack.language.vocabulary import Vocabulary
     from robot_stack.teaching.lessons import Taught
     from robot_stack.teaching.materials import Paths, Pictures
@@ -156,7 +156,7 @@ class Library:
 
         Give the frame in which it was found; without it, the first update's frame is taken for that one.
         """
-        from recognition.tracking import Tracker
+        from recognition.tracking.tracker import Tracker
 
         return Tracker(detection, rgb, depth, camera_matrix)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recognition.routing import CATEGORIES
+from recognition.categoriser.routing import CATEGORIES
 from robot_stack.library.entry import PICTURES
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name

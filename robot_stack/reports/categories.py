@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from recognition.categoriser import STRAY, Categorisation, Categoriser
-from recognition.routing import CATEGORIES
-from recognition.texture import BINS_DEG, Texture, unlikeness
+from recognition.categoriser.classifier import STRAY, Categorisation, Categoriser
+from recognition.categoriser.measurements import BINS_DEG, Texture, unlikeness
+from recognition.categoriser.routing import CATEGORIES
 from robot_stack.reports import page
 
 if TYPE_CHECKING:

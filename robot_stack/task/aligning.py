@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from recognition.tracking import Tracker
+from recognition.tracking.tracker import Tracker
 from robot_stack.files.arms import Arm
 from robot_stack.task.geometry import angle_between
 from robot_stack.task.motion import Mover

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from recognition.finder import Finder
-from recognition.tabletop import Plane, Segment, find_table, segment
+from recognition.tabletop.segments import Plane, Segment, find_table, segment
 from robot_stack.choosing import Candidate, colours_of
 from robot_stack.files.arms import Arm
 from robot_stack.robot import Frame

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from recognition.categoriser import Categoriser, sampled
-from recognition.foreground import object_mask
-from recognition.routing import CATEGORIES
-from recognition.texture import Texture, measure
+from recognition.categoriser.classifier import Categoriser, sampled
+from recognition.categoriser.measurements import Texture, measure
+from recognition.categoriser.routing import CATEGORIES
+from recognition.image.foreground import object_mask
 from robot_stack.errors import InputError
 from robot_stack.files.pictures import picture_files, read_picture
 from robot_stack.library.library import Library

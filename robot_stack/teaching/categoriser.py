@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from recognition.texture import Texture, measure
+from recognition.categoriser.measurements import Texture, measure
 from simulation.camera import look_at, pinhole
 from simulation.generators import KINDS, generate
 from simulation.sensor import Noise

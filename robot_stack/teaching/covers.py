@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from recognition.clutter import generated_clutter
+from recognition.image.backgrounds import generated_clutter
 from robot_stack.teaching.snapshots import bent
 from simulation.textures import cloud, contrasting_colour, label, random_colour
 

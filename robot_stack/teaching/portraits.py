@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.clutter import generated_clutter
-from recognition.views import ObjectView
+from recognition.geometry import ObjectView
+from recognition.image.backgrounds import generated_clutter
 from robot_stack.teaching.views import Range, direction, random_light, random_table
 from simulation.camera import look_at, pinhole
 from simulation.sensor import Noise

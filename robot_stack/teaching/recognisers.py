@@ -6,17 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from recognition.categoriser import Categoriser
-from recognition.class_model import ClassModel
-from recognition.class_training import train_class
-from recognition.estimate import Estimate
-from recognition.negatives import spread
+from recognition.categoriser.classifier import Categoriser
+from recognition.detector.model import ClassModel
+from recognition.detector.training.negatives import spread
+from recognition.detector.training.samples import Photo
+from recognition.detector.training.train import train_class
+from recognition.error_rates import Estimate
+from recognition.geometry import ObjectView
 from recognition.recogniser import Recogniser
-from recognition.regions import Photo
-from recognition.segment_model import METHODS, SegmentModel
-from recognition.segment_training import Examples, lookalikes, train_segments
+from recognition.tabletop.classifier import METHODS, SegmentModel
+from recognition.tabletop.training import Examples, lookalikes, train_segments
 from recognition.training import Lesson, train_from_views
-from recognition.views import ObjectView
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 from robot_stack.teaching.portraits import CLOSE_UP, PHOTO, WRIST, portraits

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recognition.views import ObjectView
+from recognition.geometry import ObjectView
 from simulation.camera import look_at, pinhole
 from simulation.shape import Shape
 from simulation.studio import Light, Studio

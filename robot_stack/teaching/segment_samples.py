@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.segment_model import segment_features
-from recognition.segment_training import Examples
-from recognition.tabletop import find_table, segment
+from recognition.tabletop.classifier import segment_features
+from recognition.tabletop.segments import find_table, segment
+from recognition.tabletop.training import Examples
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.views import Conditions, table_views
 from simulation.shape import Shape

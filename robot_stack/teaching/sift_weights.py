@@ -12,11 +12,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from recognition.foreground import reference_mask
+from recognition.image.foreground import reference_mask
+from recognition.sift.hypothesis import Sighting
 from recognition.sift.model import SiftModel
 from recognition.sift.score import WEIGHTS, terms, unrefuted
 from recognition.sift.search import SiftSearch
-from recognition.sift.sighting import Sighting
 from recognition.sift.verification import Agreement
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.covers import cover

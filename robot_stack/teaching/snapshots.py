@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.clutter import generated_clutter, shaded, stock_clutter
-from recognition.sift.geometry import corners
+from recognition.image.backgrounds import generated_clutter, shaded, stock_clutter
+from recognition.sift.homography import corners
 from simulation.textures import cloud
 
 SIZE = (640, 480)

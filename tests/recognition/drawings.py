@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from recognition.clutter import generated_clutter, shaded
+from recognition.image.backgrounds import generated_clutter, shaded
 
 
 def draw(canvas, kind, box, rng):

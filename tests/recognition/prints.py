@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from recognition.clutter import generated_clutter
+from recognition.image.backgrounds import generated_clutter
 from recognition.sift.model import SiftModel
 from simulation.textures import label
 

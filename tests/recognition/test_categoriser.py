@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from recognition.bayes import GaussianBayes
-from recognition.categoriser import Categoriser, categorise, measure_all
-from recognition.routing import route
-from recognition.texture import measure
+from recognition.categoriser.bayes import GaussianBayes
+from recognition.categoriser.classifier import Categoriser, categorise, measure_all
+from recognition.categoriser.measurements import measure
+from recognition.categoriser.routing import route
 from robot_stack.teaching.categoriser import generated_classes
 from tests.recognition.prints import printed
 

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from skimage.filters import gabor
 
-from recognition.boxes import grown, overlaps, strongest
-from recognition.crops import FEATURES, LEARNED, Crop, feature_rows
-from recognition.gabor import gabor_energy, gabor_maps
-from recognition.intensity import normalised_intensity
+from recognition.features.crop import FEATURES, LEARNED, Crop, feature_rows
+from recognition.features.gabor import gabor_energy, gabor_maps
+from recognition.features.intensity import normalised_intensity
+from recognition.image.boxes import grown, overlaps, strongest
 from tests.recognition.drawings import photos
 
 CLASSICAL = [name for name in FEATURES if name not in LEARNED]

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from recognition import learned
-from recognition.boxes import overlaps
-from recognition.class_model import ClassModel
-from recognition.class_training import train_best, train_class
-from recognition.judges import Recipe, train_whole
-from recognition.negatives import Negatives
-from recognition.regions import Photo
-from recognition.search import search
+from recognition.detector.detect import search
+from recognition.detector.model import ClassModel
+from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.negatives import Negatives
+from recognition.detector.training.samples import Photo
+from recognition.detector.training.train import train_best, train_class
+from recognition.image.boxes import overlaps
 from tests.recognition.drawings import photos, room
 
 SMALL, LARGE, BESIDE = (40, 250, 60, 60), (270, 40, 170, 170), (60, 50, 120, 120)

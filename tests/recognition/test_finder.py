@@ -5,10 +5,10 @@ import pytest
 
 from recognition.confusion import confused_pairs
 from recognition.finder import Finder
-from recognition.palette import Palette
+from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.surface.model import Surface
-from recognition.tabletop import find_table, segment
+from recognition.tabletop.segments import find_table, segment
+from recognition.tabletop.surface_model import Surface
 from recognition.training import train_from_photos, train_from_views
 from robot_stack.library.library import Library
 from robot_stack.teaching.references import reference_views

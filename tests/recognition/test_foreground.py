@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recognition.foreground import object_mask, reference_mask
+from recognition.image.foreground import object_mask, reference_mask
 from tests.recognition.prints import overlap, printed
 
 DISC = cv2.circle(np.zeros((240, 320), np.uint8), (170, 115), 70, 1, cv2.FILLED) > 0

@@ -6,8 +6,8 @@ from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from recognition.calibration import fit_logistic, logistic
-from recognition.kpca_svm import KernelModel, block_kernels, train
+from recognition.classifiers.calibration import fit_logistic, logistic
+from recognition.classifiers.kpca_svm import KernelModel, block_kernels, train
 
 
 def rings(count, seed):

@@ -3,11 +3,11 @@ import pytest
 from skimage import data as samples
 
 from recognition import learned
-from recognition.boxes import overlaps
-from recognition.class_model import ClassModel
-from recognition.class_training import train_best
-from recognition.learned import backbone
-from recognition.search import search
+from recognition.detector.detect import search
+from recognition.detector.model import ClassModel
+from recognition.detector.training.train import train_best
+from recognition.features import dinov2 as backbone
+from recognition.image.boxes import overlaps
 from tests.recognition.drawings import photos, room
 
 pytestmark = pytest.mark.skipif(not learned.available(), reason="needs the extra `learned`")

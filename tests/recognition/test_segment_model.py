@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from recognition.segment_model import METHODS, SegmentModel, probabilities, segment_features
-from recognition.segment_training import Examples, lookalikes, train_segments
-from recognition.tabletop import find_table, segment
+from recognition.tabletop.classifier import METHODS, SegmentModel, probabilities, segment_features
+from recognition.tabletop.segments import find_table, segment
+from recognition.tabletop.training import Examples, lookalikes, train_segments
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 from robot_stack.teaching.views import Conditions, table_views

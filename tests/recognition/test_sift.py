@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognition.foreground import reference_mask
-from recognition.sift import geometry
-from recognition.sift.index import Matches
+from recognition.image.foreground import reference_mask
+from recognition.sift import homography as geometry
+from recognition.sift.matching import Matches
 from recognition.sift.model import SiftModel
 from recognition.sift.score import probability
 from recognition.sift.search import SiftSearch

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recognition.tracking import Tracker
+from recognition.tracking.tracker import Tracker
 from simulation.camera import look_at, pinhole
 from simulation.generators import generate
 from simulation.sensor import Noise

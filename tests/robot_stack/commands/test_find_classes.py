@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image
 
-from recognition.boxes import overlaps
+from recognition.image.boxes import overlaps
 from tests.recognition.drawings import photos, room
 
 WHEEL = (270, 40, 150, 150)

@@ -30,7 +30,7 @@ FRONT, BACK, OTHER = map(print_number, (1, 2, 3))
 
 @pytest.fixture(autouse=True)
 def _brief_estimates(monkeypatch):
-    monkeypatch.setattr("recognition.sift.trial.TRIALS", 1)  # nine tenths of a lesson's time
+    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of a lesson's time
 
 
 @pytest.fixture
@@ -148,7 +148,7 @@ def test_find_refuses_depth_that_it_would_misread(depth, camera_matrix, message)
 
 def test_killed_commands_lose_nothing(tmp_path):
     script = (
-        "import pathlib, sys, benchmarks.kills, recognition.sift.trial; recognition.sift.trial.TRIALS = 1\n"
+        "import pathlib, sys, benchmarks.kills, recognition.sift.self_test; recognition.sift.self_test.TRIALS = 1\n"
         "counts = benchmarks.kills.trial(pathlib.Path(sys.argv[1]), 6); print(counts['killed'], counts['lost'])"
     )
     line = [sys.executable, "-c", script, tmp_path]

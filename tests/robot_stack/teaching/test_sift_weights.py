@@ -3,7 +3,7 @@ from math import log
 import numpy as np
 import pytest
 
-from recognition.calibration import logistic
+from recognition.classifiers.calibration import logistic
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement

@@ -1,0 +1,1 @@
+"""Binary classifiers on feature vectors."""

@@ -1,0 +1,1 @@
+"""Training a class detector from photos."""

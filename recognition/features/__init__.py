@@ -1,0 +1,1 @@
+"""Feature descriptors of image crops and of point clouds."""

@@ -1,0 +1,1 @@
+"""Helpers for 2-D images, which know nothing of objects."""

@@ -1,0 +1,6 @@
+"""Segmentation and recognition of the objects on a table, in RGB-D images."""
+
+from recognition.tabletop.plane import Plane, find_table
+from recognition.tabletop.segments import Segment, segment
+
+__all__ = ["Plane", "Segment", "find_table", "segment"]

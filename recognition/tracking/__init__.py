@@ -1,0 +1,1 @@
+"""Tracking one object's mask from frame to frame."""
