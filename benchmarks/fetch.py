@@ -8,7 +8,7 @@ from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, logged, r
 from benchmarks.tables import section, table
 from robot_stack import Library
 from robot_stack.scoring.episodes import run_episode
-from robot_stack.scoring.tables import Tables
+from robot_stack.scoring.scene_sampler import Tables
 
 EPISODES = 200
 

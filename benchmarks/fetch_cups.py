@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.fetching.baselines import fetch_with_scaled_twists
 from benchmarks.fetching.trials import FIRST_SEED, HEADER, row, run_all, source, stock
 from benchmarks.tables import section, table
-from robot_stack.scoring.tables import Tables
+from robot_stack.scoring.scene_sampler import Tables
 
 CUPS = 20
 

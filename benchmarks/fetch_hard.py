@@ -9,10 +9,10 @@ import numpy as np
 from benchmarks.fetching.baselines import look_once_then_move
 from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, row, run_all, source, stock, untrue
 from benchmarks.tables import section, table
-from robot_stack.files.arms import read_arm
 from robot_stack.files.scenes import Push, Scene, Sensors
+from robot_stack.robot.description import read_arm
 from robot_stack.scoring.episodes import TARGET, Episode
-from robot_stack.scoring.tables import Tables
+from robot_stack.scoring.scene_sampler import Tables
 
 EPISODES = 40
 REFUSALS = {"absent": 20, "out of reach": 15, "too wide": 15}

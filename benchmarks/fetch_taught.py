@@ -9,7 +9,7 @@ from benchmarks.fetching.trials import FIRST_SEED, HEADER, row, run_all, stock, 
 from benchmarks.tables import section, table
 from robot_stack import Library
 from robot_stack.files.scenes import SceneObject
-from robot_stack.scoring.tables import Stock, Tables
+from robot_stack.scoring.scene_sampler import Stock, Tables
 
 TITLE = "Fetching what was taught"
 TAUGHT_SHOES = 4

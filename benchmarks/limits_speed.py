@@ -12,12 +12,12 @@ from PIL import Image
 
 from benchmarks.tables import section, table
 from benchmarks.timing.measuring import measure
-from robot_stack.files.meshes import MAX_MESH_BYTES
-from robot_stack.files.pictures import read_picture
-from robot_stack.files.triangles import MAX_TRIANGLES
-from robot_stack.files.yaml_files import MAX_YAML_BYTES
+from robot_stack.files.config import MAX_YAML_BYTES
+from robot_stack.files.images import read_picture
+from robot_stack.files.meshes.read import MAX_MESH_BYTES
+from robot_stack.files.meshes.triangles import MAX_TRIANGLES
 from robot_stack.library.archive import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_FILES
-from robot_stack.teaching.materials import KEPT_SIDE
+from robot_stack.teaching.sources import KEPT_SIDE
 
 
 def run() -> str:

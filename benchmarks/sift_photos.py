@@ -15,7 +15,7 @@ from recognition.image.boxes import overlaps
 from recognition.image.foreground import reference_mask
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
-from robot_stack.files.pictures import picture_files, read_picture
+from robot_stack.files.images import picture_files, read_picture
 
 TITLE = "Specific objects in photographs"
 HEADER = ("", "Measured", "Target")

@@ -13,7 +13,7 @@ from benchmarks.tables import section, table
 from recognition.image.backgrounds import generated_clutter
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
-from robot_stack.files.pictures import picture_files, read_picture
+from robot_stack.files.images import picture_files, read_picture
 from simulation.textures import label, random_colour
 
 OBJECTS, SCENES, ROUNDS = 100, 4, 3

@@ -12,10 +12,10 @@ from recognition.finder import Finder
 from recognition.recogniser import Recogniser
 from recognition.tabletop.segments import find_table, segment
 from recognition.training import train_from_photos
-from robot_stack.files.meshes import read_mesh
+from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes
-from robot_stack.teaching.references import reference_views
-from robot_stack.teaching.views import Conditions, TableView, table_views
+from robot_stack.teaching.synthetic.references import reference_views
+from robot_stack.teaching.synthetic.table_scenes import Conditions, TableView, table_views
 from simulation.generators import generate
 from simulation.shape import Shape
 

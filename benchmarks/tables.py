@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from robot_stack.scoring.rates import rate
+from robot_stack.scoring.intervals import rate
 
 __all__ = ["rate", "section", "table"]
 

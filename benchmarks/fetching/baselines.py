@@ -6,10 +6,10 @@ import numpy as np
 
 from robot_stack import Library, Robot, fetch
 from robot_stack.language.understanding import understand
-from robot_stack.task import handling
-from robot_stack.task.motion import Mover
-from robot_stack.task.outcomes import FetchFailedError, Result
-from robot_stack.task.planning import plan_pick
+from robot_stack.planning.motion import Mover
+from robot_stack.planning.pick import plan_pick
+from robot_stack.task import pick_and_place as handling
+from robot_stack.task.result import FetchFailedError, Result
 from robot_stack.task.search import Search
 from robot_stack.task.watching import Watcher
 

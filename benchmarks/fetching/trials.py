@@ -12,8 +12,8 @@ from robot_stack import Library, fetch
 from robot_stack.parallel import run_jobs
 from robot_stack.reports.evaluation_report import causes
 from robot_stack.scoring.episodes import Episode, Verdict, run_episode
-from robot_stack.scoring.tables import Stock
-from robot_stack.task.outcomes import Result
+from robot_stack.scoring.scene_sampler import Stock
+from robot_stack.task.result import Result
 
 CATEGORIES = ("cup", "bottle", "can", "bowl", "box")
 FIRST_SEED = 900_000  # the task was developed on lower seeds

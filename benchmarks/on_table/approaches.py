@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from robot_stack.teaching.views import TableView, arrange, random_table
+from robot_stack.teaching.synthetic.table_scenes import TableView, arrange, random_table
 from simulation.camera import look_at, pinhole
 from simulation.sensor import Noise
 from simulation.shape import Shape

@@ -11,8 +11,8 @@ from benchmarks.data import data_folder
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
 from recognition.tabletop.segments import find_table, segment
-from robot_stack.files.meshes import read_mesh
-from robot_stack.teaching.views import Conditions, TableView, table_views
+from robot_stack.files.meshes.read import read_mesh
+from robot_stack.teaching.synthetic.table_scenes import Conditions, TableView, table_views
 from simulation.generators import KINDS, generate
 from simulation.shape import Shape
 

@@ -12,7 +12,7 @@ from recognition.detector.training.colocalisation import common_regions
 from recognition.detector.training.fit import Recipe, train_whole
 from recognition.detector.training.negatives import Negatives
 from recognition.detector.training.samples import Photo
-from robot_stack.files.pictures import read_picture
+from robot_stack.files.images import read_picture
 
 BACKGROUNDS = "caltech101/BACKGROUND_Google"
 SPLITS = 5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_stack.files.pictures import read_picture
+from robot_stack.files.images import read_picture
 
 SETS = ("phone-bottles-cups", "coco-household")
 LARGE = 48  # px along a box's shorter side

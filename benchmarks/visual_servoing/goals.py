@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.visual_servoing.subjects import model_of
 from robot_stack.teaching.pose_banks import pose_bank
-from robot_stack.teaching.variations import varied
+from robot_stack.teaching.synthetic.mesh_augmentation import varied
 from servoing.model import ServoModel
 from servoing.paper.training import STEERING, by_goal, poses_for, train_goal
 from servoing.pose_bank import Example

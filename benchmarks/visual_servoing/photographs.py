@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from robot_stack.files.pictures import read_picture
+from robot_stack.files.images import read_picture
 from robot_stack.scoring.servo_runs import DT
 from servoing.control import MOVING, Law
 from servoing.poses import displaced, moved, orbit_pose, pose_of

@@ -27,12 +27,12 @@ def evaluate(
     """Run many seeded fetches in the simulator, and count the successes."""
     from dataclasses import asdict
 
-    from robot_stack.files.arms import read_arm
     from robot_stack.files.scenes import Scene, read_scene
     from robot_stack.library.library import Library
     from robot_stack.reports.evaluation_report import causes, rates, write_evaluation_report
+    from robot_stack.robot.description import read_arm
     from robot_stack.scoring import evaluation
-    from robot_stack.scoring.tables import Stock, Tables
+    from robot_stack.scoring.scene_sampler import Stock, Tables
 
     output, library = Output(as_json), Library()
     names = [library.entry(name).name for name in names or ()]

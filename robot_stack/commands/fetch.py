@@ -37,9 +37,9 @@ def fetch(
     if (text is not None) + (audio is not None) + mic > 1:
         raise InputError("Give the command in one way only: as text, with --audio, or with --mic.")
     from robot_stack.commands.conversation import Person
-    from robot_stack.commands.errands import run_errands
+    from robot_stack.commands.fetch_session import run_errands
+    from robot_stack.commands.open_robot import open_robot
     from robot_stack.library.library import Library
-    from robot_stack.robots import open_robot
 
     output, library = Output(as_json), Library()
     person = Person(
@@ -57,9 +57,9 @@ def demo(
 ) -> None:
     """Fetch a cup in the simulator, with the built-in objects alone, and write a page that shows it."""
     from robot_stack.commands.conversation import Person
-    from robot_stack.commands.errands import run_errands
+    from robot_stack.commands.fetch_session import run_errands
+    from robot_stack.commands.open_robot import open_robot
     from robot_stack.library.library import Library
-    from robot_stack.robots import open_robot
     from robot_stack.speech import EXAMPLE_CLIP
     from robot_stack.speech.models import model_is_here
 

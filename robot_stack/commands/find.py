@@ -9,7 +9,7 @@ from robot_stack.commands.output import JsonOption, Output
 from robot_stack.errors import InputError
 
 if TYPE_CHECKING:
-    from robot_stack.finding import Findings
+    from robot_stack.commands.find_in_file import Findings
 
 
 def find(
@@ -35,9 +35,9 @@ def find(
     if whole and depth:
         raise InputError("--whole judges colour alone. Drop --whole, or --depth and --camera.")
 
+    from robot_stack.commands.find_in_file import find_in_file
     from robot_stack.files.cameras import read_camera
-    from robot_stack.files.pictures import picture_files
-    from robot_stack.finding import find_in_file
+    from robot_stack.files.images import picture_files
     from robot_stack.library.library import Library
     from robot_stack.reports.detections import DetectionWriter
 

@@ -11,7 +11,7 @@ from robot_stack.commands.output import JsonOption, Output
 from robot_stack.errors import InputError
 
 if TYPE_CHECKING:
-    from robot_stack.replay import Moment
+    from robot_stack.recordings.replay import Moment
     from robot_stack.reports.rerun_log import RerunLog
 
 
@@ -34,9 +34,9 @@ def replay(
 
     The exit status is 1 if the object is never seen.
     """
-    from robot_stack import replay as replaying
     from robot_stack.files.cameras import read_camera
     from robot_stack.library.library import Library
+    from robot_stack.recordings import replay as replaying
     from robot_stack.recordings.reading import read_recording
     from robot_stack.reports.replay_files import TWISTS, VIDEO, ReplayWriter
     from robot_stack.reports.rerun_log import RerunLog

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
     from recognition.confusion import Confusion
     from robot_stack.library.library import Library
-    from robot_stack.teaching.course import Course
-    from robot_stack.teaching.lessons import Taught
+    from robot_stack.teaching.options import Course
+    from robot_stack.teaching.teach import Taught
 
 Paths = list[Path] | None
 
@@ -67,9 +67,9 @@ def teach(
 
     from robot_stack.library.library import Library
     from robot_stack.reports.objects import write_teaching_page
-    from robot_stack.teaching.course import Course
     from robot_stack.teaching.each import confusions, courses_in
-    from robot_stack.teaching.materials import read_materials
+    from robot_stack.teaching.options import Course
+    from robot_stack.teaching.sources import read_materials
 
     library, output, scale = Library(), Output(as_json), scale_of(mesh_units, mesh_scale)
     with output.progress("Reading the files"):
@@ -97,7 +97,7 @@ def _goal_pose(path: Path) -> "np.ndarray":
 def _teach_all(
     library: "Library", courses: list["Course"], jobs: int | None, scheduler: str | None, output: Output
 ) -> list["Taught"]:
-    from robot_stack.teaching import lessons
+    from robot_stack.teaching import teach as lessons
 
     taught = []
     with output.progress("Teaching", len(courses) if len(courses) > 1 else None) as advance:

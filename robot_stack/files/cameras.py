@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, FiniteFloat
 
 from robot_stack.errors import InputError
+from robot_stack.files.config import Loader, parse_yaml, validated
 from robot_stack.files.folders import check_file
-from robot_stack.files.yaml_files import Loader, parse_yaml, validated
 
 MAX_CAMERA_BYTES = 500_000
 MAX_SIDE_PX = 100_000

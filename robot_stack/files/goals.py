@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from robot_stack.files.yaml_files import read_yaml
+from robot_stack.files.config import read_yaml
 from servoing.poses import GOAL_DISTANCE, GOAL_ELEVATION_DEG, checked_pose, orbit_pose
 
 NEAREST, FARTHEST = 0.05, 3.0  # metres from the camera to the object's origin

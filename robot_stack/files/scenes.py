@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from robot_stack.files.arms import Place, Settings
-from robot_stack.files.yaml_files import read_yaml
+from robot_stack.files.config import read_yaml
+from robot_stack.robot.description import Place, Settings
 
 MAX_OBJECTS = 50
 Kind = Literal["cup", "bottle", "can", "bowl", "box", "odd"]

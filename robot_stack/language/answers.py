@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from robot_stack.language import lexicon
-from robot_stack.language.phrases import Phrase, read_phrase
-from robot_stack.language.qualifiers import read_qualifiers
+from robot_stack.language.grammar import lexicon
+from robot_stack.language.grammar.modifiers import read_qualifiers
+from robot_stack.language.grammar.noun_phrases import Phrase, read_phrase
 from robot_stack.language.request import Request
+from robot_stack.language.tokeniser import PAUSE, STOP, Words
 from robot_stack.language.understanding import command_words, understand
 from robot_stack.language.vocabulary import Vocabulary
-from robot_stack.language.words import PAUSE, STOP, Words
 
 _GIVES_UP = re.compile(
     r"\b(never mind|forget (it|that|about)|cancel|stop|neither|none|nothing|leave it|not bother"

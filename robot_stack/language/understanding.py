@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from robot_stack.errors import InputError
-from robot_stack.language.errands import read_errand
-from robot_stack.language.phrases import Phrase
+from robot_stack.language.grammar.discourse import read_errand
+from robot_stack.language.grammar.noun_phrases import Phrase
 from robot_stack.language.request import Intent, Request
+from robot_stack.language.tokeniser import POSSESSIVE, Words, listed, split_words
 from robot_stack.language.vocabulary import Vocabulary
-from robot_stack.language.words import POSSESSIVE, Words, listed, split_words
 
 MAX_CHARACTERS = 1000
 MAX_NAMES_LISTED = 20

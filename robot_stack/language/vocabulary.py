@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from robot_stack.language.lexicon import CONTAINERS, SYNONYMS
-from robot_stack.language.near_misses import is_near_miss
-from robot_stack.language.words import PAUSE, STOP, Words, singulars, split_words
+from robot_stack.language.fuzzy_match import is_near_miss
+from robot_stack.language.grammar.lexicon import CONTAINERS, SYNONYMS
+from robot_stack.language.tokeniser import PAUSE, STOP, Words, singulars, split_words
 
 
 class Match(NamedTuple):

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from recognition.recogniser import Recogniser
     from recognition.tracking.tracker import Tracker
     from robot_stack.language.vocabulary import Vocabulary
-    from robot_stack.teaching.lessons import Taught
-    from robot_stack.teaching.materials import Paths, Pictures
+    from robot_stack.teaching.sources import Paths, Pictures
+    from robot_stack.teaching.teach import Taught
     from servoing.control import Controller
     from servoing.model import ServoModel
 
@@ -127,7 +127,7 @@ class Library:
             camera_matrix: (3, 3) intrinsics, needed with `depth`.
             whole: judge the picture as one crop, and do not search it.
         """
-        from robot_stack.library import checks
+        from robot_stack.files import arrays as checks
 
         rgb = checks.checked_rgb(rgb)
         if depth is not None:
@@ -235,9 +235,9 @@ class Library:
             jobs: processes that render; by default one a core.
             scheduler: the address of a Dask scheduler, whose workers render the servo's views.
         """
-        from robot_stack.teaching.course import Course
-        from robot_stack.teaching.lessons import teach
-        from robot_stack.teaching.materials import read_materials
+        from robot_stack.teaching.options import Course
+        from robot_stack.teaching.sources import read_materials
+        from robot_stack.teaching.teach import teach
 
         materials = read_materials(photos, negatives, meshes, mesh_scale, mesh_up)
         aliases = [aliases] if isinstance(aliases, str) else list(aliases)

@@ -7,7 +7,7 @@ from pathlib import Path
 from robot_stack.errors import InputError
 from robot_stack.files.cameras import read_camera
 from robot_stack.files.folders import files_under
-from robot_stack.files.pictures import SUFFIXES, read_depth, read_picture
+from robot_stack.files.images import SUFFIXES, read_depth, read_picture
 from robot_stack.recordings.frames import RecordedFrame, with_nearest_depth
 
 CAMERA_FILES = ("camera.yaml", "camera_info.yaml")

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from robot_stack.errors import InputError
-from robot_stack.library.checks import checked_depth
+from robot_stack.files.arrays import checked_depth
 from robot_stack.recordings.frames import check_frame_size
 
 # Channels, and OpenCV's conversion to RGB. OpenCV names a Bayer pattern by its second row.

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from recognition.detection import Detection
-from robot_stack.finding import Findings
+from robot_stack.commands.find_in_file import Findings
 
 COCO_FILE = "detections.json"
 COLOURS = ((0, 200, 90), (255, 170, 0), (70, 170, 255), (255, 100, 200), (0, 220, 220), (220, 220, 60))

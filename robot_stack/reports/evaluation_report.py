@@ -10,7 +10,7 @@ import yaml
 
 from robot_stack.reports import page
 from robot_stack.scoring.episodes import UNDISTURBED, Episode, Verdict
-from robot_stack.scoring.rates import rate
+from robot_stack.scoring.intervals import rate
 
 RATES_HEADER = ("Asked for", "Success (95% interval)", "Median robot time")
 

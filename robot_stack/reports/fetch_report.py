@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from robot_stack.reports import page
 from robot_stack.reports.film import FPS, Film
 from robot_stack.scoring.truth import Truth
-from robot_stack.task.outcomes import Result
+from robot_stack.task.result import Result
 
 CATEGORIES = {
     1: "plain",

@@ -8,9 +8,9 @@ import numpy as np
 
 from recognition.detection import ACCEPTED, Detection, box_of
 from robot_stack.reports.detections import annotated
-from robot_stack.robot import Frame, Robot
-from robot_stack.task.sightings import Glimpse
+from robot_stack.robot.protocol import Frame, Robot
 from robot_stack.task.watching import Watcher
+from robot_stack.task.world_model import Glimpse
 from servoing.control import Step
 from servoing.pog import glyph_picture
 

@@ -9,11 +9,11 @@ from robot_stack.library.names import folder_name
 from robot_stack.library.store import read_stored
 from robot_stack.library.summary import summary_facts, summary_fields
 from robot_stack.reports import page
-from robot_stack.teaching.materials import decoded_photo
+from robot_stack.teaching.sources import decoded_photo
 
 if TYPE_CHECKING:
     from recognition.confusion import Confusion
-    from robot_stack.teaching.lessons import Taught
+    from robot_stack.teaching.teach import Taught
 
 CAPTIONS = {
     "regions": ("photo", "The outlined region of each photo was learned."),

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from recognition.detection import box_of
-from robot_stack.replay import Moment
+from robot_stack.recordings.replay import Moment
 from robot_stack.reports.detections import annotated
 
 VIDEO, TWISTS = "annotated.mp4", "twists.csv"

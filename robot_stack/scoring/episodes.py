@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from robot_stack.files.arms import Arm
 from robot_stack.files.scenes import Scene
 from robot_stack.library.library import Library
+from robot_stack.robot.description import Arm
 from robot_stack.scoring.truth import Truth, truth_of
-from robot_stack.simulated.layout import Meshes
+from robot_stack.simulated.placement import Meshes
 from robot_stack.simulated.robot import SimulatedRobot
 from robot_stack.task.fetch import fetch
-from robot_stack.task.outcomes import Result
+from robot_stack.task.result import Result
 
 TARGET = "target"  # the id of the object asked for
 UPRIGHT_DEG = 15

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from robot_stack.errors import InputError
-from robot_stack.files.meshes import mesh_files, read_mesh
-from robot_stack.scoring.rates import rate
+from robot_stack.files.meshes.read import mesh_files, read_mesh
+from robot_stack.scoring.intervals import rate
 from robot_stack.scoring.servo_runs import Run, Subject
 from servoing.symmetry import symmetry_of
 from simulation.bodies import drawn_texture

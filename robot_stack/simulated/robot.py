@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from robot_stack.files.arms import Arm, read_arm
 from robot_stack.files.scenes import Scene
-from robot_stack.robot import Fingers, Frame
-from robot_stack.simulated.layout import Meshes
-from robot_stack.simulated.stage import TICK, Stage
+from robot_stack.robot.description import Arm, read_arm
+from robot_stack.robot.protocol import Fingers, Frame
+from robot_stack.robot.twists import base_twist
+from robot_stack.simulated.placement import Meshes
+from robot_stack.simulated.scene import TICK, Stage
 from robot_stack.simulated.wrist_camera import WristCamera
-from robot_stack.twists import base_twist
 from simulation.kinematics import Kinematics, difference, displaced
 
 METRES_PER_RADIAN = 0.25  # weighs a turn against a shift: at 0.6 m/s the tool turns at up to 2.4 rad/s

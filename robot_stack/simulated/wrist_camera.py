@@ -5,8 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from robot_stack.robot import Frame
-from robot_stack.simulated.stage import TICK, Stage
+from robot_stack.robot.protocol import Frame
+from robot_stack.simulated.scene import TICK, Stage
 from simulation.camera import pinhole
 from simulation.kinematics import Kinematics, displaced
 from simulation.sensor import Noise

@@ -11,7 +11,7 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech.audio import SAMPLE_RATE, Samples, read_audio
 from robot_stack.speech.microphone import record
 from robot_stack.speech.models import model_folder, model_names
-from robot_stack.speech.readings import weigh
+from robot_stack.speech.rescoring import weigh
 from robot_stack.speech.whisper import FULL_WINDOW_S, Whisper, speech_in
 
 if TYPE_CHECKING:

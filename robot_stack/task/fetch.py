@@ -8,17 +8,17 @@ from robot_stack.language.request import Request
 from robot_stack.language.understanding import understand
 from robot_stack.laws import LawSpec, resolve_law
 from robot_stack.library.library import Library
-from robot_stack.robot import Robot
-from robot_stack.task import handling
-from robot_stack.task.aligning import UnfamiliarError, align, limits_of
-from robot_stack.task.depth_approach import DepthApproach
-from robot_stack.task.grasps import Grasp
-from robot_stack.task.motion import Mover
-from robot_stack.task.outcomes import FetchFailedError, Result
-from robot_stack.task.planning import plan_pick
+from robot_stack.planning.grasps import Grasp
+from robot_stack.planning.motion import Mover
+from robot_stack.planning.pick import plan_pick
+from robot_stack.robot.protocol import Robot
+from robot_stack.task import pick_and_place as handling
+from robot_stack.task.depth_servo import DepthApproach
+from robot_stack.task.result import FetchFailedError, Result
 from robot_stack.task.search import PLAUSIBLE, Ask, Search
-from robot_stack.task.sightings import Sighting, table_in
+from robot_stack.task.servo_loop import UnfamiliarError, align, limits_of
 from robot_stack.task.watching import Watcher
+from robot_stack.task.world_model import Sighting, table_in
 from servoing.control import Controller
 
 ATTEMPTS = 4  # for each object asked for

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from recognition.detection import ACCEPTED
-from robot_stack.choosing import Candidate, Choice, choose, question
 from robot_stack.language.answers import understand_answer
 from robot_stack.language.request import Request
 from robot_stack.library.library import Library
-from robot_stack.task.geometry import viewpoint
-from robot_stack.task.motion import Mover
-from robot_stack.task.outcomes import FetchFailedError
-from robot_stack.task.sightings import Glimpse, Sighting, glimpses_in, match
+from robot_stack.planning.motion import Mover
+from robot_stack.robot.transforms import viewpoint
+from robot_stack.task.grounding import Candidate, Choice, choose, question
+from robot_stack.task.result import FetchFailedError
 from robot_stack.task.viewpoints import close_views, outlooks, overviews, tray_views
 from robot_stack.task.watching import Watcher
+from robot_stack.task.world_model import Glimpse, Sighting, glimpses_in, match
 
 WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
 PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others

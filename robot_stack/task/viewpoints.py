@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from robot_stack.files.arms import Arm, Surface
-from robot_stack.task.geometry import UP, azimuth, heading, shifted, viewpoint
-from robot_stack.task.heights import HeightMap
+from robot_stack.planning.occupancy import HeightMap
+from robot_stack.robot.description import Arm, Surface
+from robot_stack.robot.transforms import UP, azimuth, heading, shifted, viewpoint
 
 OVERVIEW_DISTANCES = (0.68, 0.6, 0.52, 0.44)  # metres; the farthest that the arm can take
 OVERVIEW_TURNS_DEG = (0, 35, -35)  # from the middle, the right and the left

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from robot_stack.robot import Frame
-from robot_stack.task.sightings import Glimpse
+from robot_stack.robot.protocol import Frame
+from robot_stack.task.world_model import Glimpse
 from servoing.control import Step
 
 

@@ -6,7 +6,7 @@ import typer
 
 from robot_stack.commands.output import Output
 from robot_stack.library.builtin import KINDS, write_builtin
-from robot_stack.teaching.sheets import renders_sheet
+from robot_stack.reports.contact_sheets import renders_sheet
 from simulation.generators import generate
 
 EXAMPLES_SHOWN = 10

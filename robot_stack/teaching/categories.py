@@ -8,7 +8,7 @@ from recognition.categoriser.measurements import Texture, measure
 from recognition.categoriser.routing import CATEGORIES
 from recognition.image.foreground import object_mask
 from robot_stack.errors import InputError
-from robot_stack.files.pictures import picture_files, read_picture
+from robot_stack.files.images import picture_files, read_picture
 from robot_stack.library.library import Library
 
 READ_SIDE = 1024  # px; the categoriser shrinks the object far below this

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from robot_stack.errors import InputError
 from robot_stack.files.folders import is_hidden, natural_order
-from robot_stack.files.meshes import SUFFIXES as MESH_SUFFIXES
+from robot_stack.files.meshes.read import SUFFIXES as MESH_SUFFIXES
 from robot_stack.library.library import Library
 from robot_stack.library.names import name_key
 from robot_stack.library.store import read_stored
-from robot_stack.teaching.course import Course
-from robot_stack.teaching.materials import KEPT_SIDE, decoded_photo, read_meshes, read_photos, with_negatives
+from robot_stack.teaching.options import Course
+from robot_stack.teaching.sources import KEPT_SIDE, decoded_photo, read_meshes, read_photos, with_negatives
 
 if TYPE_CHECKING:
     from recognition.confusion import Confusion

@@ -10,14 +10,14 @@ from typing import TypeVar
 import numpy as np
 
 from robot_stack.errors import InputError
-from robot_stack.files.atlas import Mesh
+from robot_stack.files.meshes.atlas import Mesh
 from robot_stack.library.arrays import load_model
 from robot_stack.library.catalogue import Catalogue
 from robot_stack.library.entry import Entry
 from robot_stack.library.names import name_key
 from robot_stack.library.store import read_stored
-from robot_stack.teaching.course import Course
-from robot_stack.teaching.materials import KEPT_SIDE, decoded_mesh, decoded_photo
+from robot_stack.teaching.options import Course
+from robot_stack.teaching.sources import KEPT_SIDE, decoded_mesh, decoded_photo
 
 # More cost time, and would outnumber the generated negatives.
 MAX_OTHERS = {"photo": 60, "mesh": 24}

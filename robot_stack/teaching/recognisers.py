@@ -19,10 +19,10 @@ from recognition.tabletop.training import Examples, lookalikes, train_segments
 from recognition.training import Lesson, train_from_views
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
-from robot_stack.teaching.portraits import CLOSE_UP, PHOTO, WRIST, portraits
-from robot_stack.teaching.references import reference_views
-from robot_stack.teaching.segment_samples import Samples, sample_segments, varied
-from robot_stack.teaching.views import Conditions
+from robot_stack.teaching.synthetic.object_views import CLOSE_UP, PHOTO, WRIST, portraits
+from robot_stack.teaching.synthetic.references import reference_views
+from robot_stack.teaching.synthetic.segment_samples import Samples, sample_segments, varied
+from robot_stack.teaching.synthetic.table_scenes import Conditions
 from simulation.generators import generate
 from simulation.shape import Shape
 

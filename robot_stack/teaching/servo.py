@@ -9,7 +9,7 @@ import numpy as np
 from robot_stack.errors import InputError
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import Sitting, pose_bank
-from robot_stack.teaching.variations import varied
+from robot_stack.teaching.synthetic.mesh_augmentation import varied
 from servoing.cascade.training import train_cascade
 from servoing.model import ServoModel
 from servoing.paper.training import by_goal, poses_for, train_goal

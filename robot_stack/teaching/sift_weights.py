@@ -19,10 +19,10 @@ from recognition.sift.score import WEIGHTS, terms, unrefuted
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
 from robot_stack.parallel import run_jobs
-from robot_stack.teaching.covers import cover
-from robot_stack.teaching.references import reference_views
-from robot_stack.teaching.snapshots import SIZE, Snapshot, laid_out, photographed
-from robot_stack.teaching.views import Conditions, table_views
+from robot_stack.teaching.synthetic.book_covers import cover
+from robot_stack.teaching.synthetic.references import reference_views
+from robot_stack.teaching.synthetic.snapshots import SIZE, Snapshot, laid_out, photographed
+from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
 from simulation.generators import generate
 
 COLLECTIONS = 36

@@ -11,8 +11,8 @@ from recognition.tabletop.segments import find_table, segment
 from recognition.tabletop.surface_model import Surface
 from recognition.training import train_from_photos, train_from_views
 from robot_stack.library.library import Library
-from robot_stack.teaching.references import reference_views
-from robot_stack.teaching.views import Conditions, table_views
+from robot_stack.teaching.synthetic.references import reference_views
+from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
 from simulation.generators import generate
 from simulation.textures import BODY_TOP
 from tests.recognition.prints import SLANTED, model_of, overlap, printed, scene_with

@@ -7,7 +7,7 @@ from recognition.tabletop.segments import find_table, segment
 from recognition.tabletop.training import Examples, lookalikes, train_segments
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
-from robot_stack.teaching.views import Conditions, table_views
+from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
 from simulation.generators import generate
 
 CLEAR = Conditions(gap=(0.08, 0.12), distance=(0.5, 0.7), elevation_deg=(55, 70), sizes=((320, 240),))

@@ -11,7 +11,7 @@ from recognition.sift.model import SiftModel
 from recognition.sift.score import probability
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
-from robot_stack.files.pictures import read_picture
+from robot_stack.files.images import read_picture
 from tests.recognition.prints import BESIDE, SLANTED, model_of, overlap, printed, recoloured, scene_with
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_stack.choosing import Candidate, choose, colours_of, describe, question
 from robot_stack.language.answers import understand_answer
 from robot_stack.language.understanding import understand
 from robot_stack.language.vocabulary import Vocabulary
+from robot_stack.task.grounding import Candidate, choose, colours_of, describe, question
 
 VOCABULARY = Vocabulary(["cup", "bottle", "can", "bowl", "coke can"], kind_of={"coke can": "can"})
 TABLE = [

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import RigidTransform, Rotation
 
-from robot_stack.twists import base_twist, tool_twist
+from robot_stack.robot.twists import base_twist, tool_twist
 
 
 @given(st.integers(0, 10**6))

@@ -11,7 +11,7 @@ from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import Conditions, Subject, fly, law_of, plan
 from robot_stack.teaching.pose_banks import pose_bank
 from robot_stack.teaching.servo import Effort, teach_servo
-from robot_stack.teaching.variations import varied
+from robot_stack.teaching.synthetic.mesh_augmentation import varied
 from servoing.model import ServoModel
 from servoing.pose_bank import poses_around
 from servoing.poses import default_goal, orbit_pose

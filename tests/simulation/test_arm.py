@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_stack.files.arms import PANDA, read_arm
 from robot_stack.files.scenes import Scene
+from robot_stack.robot.description import PANDA, read_arm
+from robot_stack.robot.transforms import shifted
 from robot_stack.simulated.robot import SimulatedRobot
-from robot_stack.task.geometry import shifted
 from simulation.kinematics import Kinematics, difference, displaced
 
 XARM = Path(__file__).parents[2] / "configs/arms/xarm6.yaml"

@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial import Delaunay
 
 from robot_stack.files.scenes import Scene
+from robot_stack.robot.transforms import shifted, surface_points
 from robot_stack.simulated.robot import SimulatedRobot
-from robot_stack.task.geometry import shifted, surface_points
 from simulation.collision import convex_parts
 from simulation.generators import generate
 

@@ -10,7 +10,7 @@ from robot_stack.files.cameras import Camera
 from robot_stack.library.library import Library
 from robot_stack.recordings.frames import RecordedFrame
 from robot_stack.recordings.reading import read_recording
-from robot_stack.replay import PATIENCE, SEARCH_EVERY, replay
+from robot_stack.recordings.replay import PATIENCE, SEARCH_EVERY, replay
 from servoing.poses import moved, orbit_pose
 from simulation.camera import pinhole
 from simulation.generators import generate

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from robot_stack.errors import InputError
-from robot_stack.files import triangles
-from robot_stack.files.meshes import mesh_files, read_mesh
+from robot_stack.files.meshes import triangles
+from robot_stack.files.meshes.read import mesh_files, read_mesh
 
 SUFFIXES = [".obj", ".stl", ".ply", ".glb"]
 MUG_BOUNDS = [[-0.04, -0.04, -0.1], [0.04, 0.07, 0]]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from robot_stack.errors import InputError
-from robot_stack.files.pictures import picture_files, picture_size, read_depth, read_picture
+from robot_stack.files.images import picture_files, picture_size, read_depth, read_picture
 
 QUARTERS = np.kron([[[250, 0, 0], [0, 250, 0]], [[0, 0, 250], [250, 250, 0]]], np.ones((32, 48, 1))).astype(np.uint8)
 # How a camera stores the upright picture under each EXIF orientation.

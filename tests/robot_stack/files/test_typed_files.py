@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from robot_stack.errors import InputError
-from robot_stack.files.arms import read_arm
 from robot_stack.files.cameras import read_camera
 from robot_stack.files.goals import read_goal
-from robot_stack.files.meshes import read_mesh
+from robot_stack.files.meshes.read import read_mesh
 from robot_stack.files.scenes import read_scene
+from robot_stack.robot.description import read_arm
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 VALUES = st.recursive(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from robot_stack.errors import InputError
-from robot_stack.files.yaml_files import MAX_YAML_BYTES, read_yaml
+from robot_stack.files.config import MAX_YAML_BYTES, read_yaml
 
 
 class Item(BaseModel, extra="forbid"):

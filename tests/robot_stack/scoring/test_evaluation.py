@@ -57,7 +57,7 @@ def test_workers_need_no_shared_disk_and_give_the_same_verdicts(cluster, tmp_pat
 
     from robot_stack import Library
     from robot_stack.scoring.evaluation import evaluate
-    from robot_stack.scoring.tables import Stock, Tables
+    from robot_stack.scoring.scene_sampler import Stock, Tables
 
     (tmp_path / "box").mkdir()
     trimesh.creation.box([0.04, 0.1, 0.15]).export(mesh := tmp_path / "box/mine.obj")

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from robot_stack.errors import InputError
-from robot_stack.files.arms import CAUTIOUS_SPEED, PANDA, read_arm
 from robot_stack.files.scenes import Scene, SceneObject, read_scene
+from robot_stack.robot.description import CAUTIOUS_SPEED, PANDA, read_arm
+from robot_stack.robot.transforms import transformed
 from robot_stack.scoring.truth import truth_of
-from robot_stack.simulated.layout import GAP, lay_out
+from robot_stack.simulated.placement import GAP, lay_out
 from robot_stack.simulated.robot import SimulatedRobot
-from robot_stack.task.geometry import transformed
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 

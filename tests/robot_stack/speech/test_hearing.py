@@ -13,7 +13,7 @@ from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.readings import weigh
+from robot_stack.speech.rescoring import weigh
 from robot_stack.speech.whisper import Reading, whole_readings
 
 VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
@@ -142,7 +142,7 @@ def test_a_second_hearing_settles_a_doubt_or_stops_the_robot():
 
 def test_without_the_second_model_the_first_hears_alone(listener, monkeypatch, caplog):
     monkeypatch.setattr("robot_stack.speech.models.SECOND_OPINION", "./no such folder")
-    monkeypatch.setattr("robot_stack.speech.readings.SURE", 2)
+    monkeypatch.setattr("robot_stack.speech.rescoring.SURE", 2)
     assert understand(Listener().hear_file(EXAMPLE_CLIP, VOCABULARY), VOCABULARY).known == "cup"
     assert "tiny.en alone" in caplog.text
 

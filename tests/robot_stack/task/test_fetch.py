@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from robot_stack import Library, Robot, fetch
-from robot_stack.files.arms import read_arm
 from robot_stack.files.scenes import Scene, read_scene
+from robot_stack.robot.description import read_arm
 from robot_stack.scoring.truth import truth_of
 from robot_stack.simulated.robot import SimulatedRobot
 from robot_stack.task.watching import Watcher

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_stack.files.arms import read_arm
-from robot_stack.task.geometry import shifted, transformed, turned
-from robot_stack.task.grasps import Pinches
-from robot_stack.task.heights import HeightMap
+from robot_stack.planning.grasps import Pinches
+from robot_stack.planning.occupancy import HeightMap
+from robot_stack.robot.description import read_arm
+from robot_stack.robot.transforms import shifted, transformed, turned
 
 GRIPPER = read_arm().gripper
 PLACE = np.array([0.5, 0.1, 0.1])

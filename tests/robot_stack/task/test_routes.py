@@ -5,8 +5,8 @@ import pytest
 from robot_stack import Library, SimulatedRobot, fetch
 from robot_stack.files.scenes import Scene
 from robot_stack.scoring.truth import truth_of
-from robot_stack.simulated.layout import FIRST_UNSEEN_SEED
-from robot_stack.teaching.portraits import WRIST, Style, portraits
+from robot_stack.simulated.placement import FIRST_UNSEEN_SEED
+from robot_stack.teaching.synthetic.object_views import WRIST, Style, portraits
 from simulation.generators import generate
 
 SHARP = Style(side=(500, 500), distance=(4, 5), elevation_deg=(25, 50), roll_deg=0, on_clutter=0, blur=(0.3, 0.3))

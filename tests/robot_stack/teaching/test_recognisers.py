@@ -4,7 +4,7 @@ import pytest
 from recognition.finder import Finder
 from recognition.recogniser import Recogniser
 from robot_stack.teaching import recognisers
-from robot_stack.teaching.views import Conditions, arrange, table_views
+from robot_stack.teaching.synthetic.table_scenes import Conditions, arrange, table_views
 from simulation.generators import generate
 from simulation.generators.solids import oval, turn
 from simulation.shape import Shape

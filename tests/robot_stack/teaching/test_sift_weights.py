@@ -7,9 +7,9 @@ from recognition.classifiers.calibration import logistic
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
-from robot_stack.teaching.covers import cover
 from robot_stack.teaching.sift_weights import WRONG_COST, Example, fit, judged
-from robot_stack.teaching.snapshots import laid_out, photographed
+from robot_stack.teaching.synthetic.book_covers import cover
+from robot_stack.teaching.synthetic.snapshots import laid_out, photographed
 
 
 def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():

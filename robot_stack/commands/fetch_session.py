@@ -1,0 +1,132 @@
+"""Running a person's requests on one robot, and showing each: in the terminal, on a page, in Rerun."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from robot_stack.commands.conversation import Person
+from robot_stack.commands.output import Output
+from robot_stack.language.request import Request
+from robot_stack.laws import resolve_law
+from robot_stack.library.library import Library
+from robot_stack.robot.protocol import Frame, Robot
+from robot_stack.scoring.truth import Truth, truth_of
+from robot_stack.simulated.robot import SimulatedRobot
+from robot_stack.task.fetch import fetch
+from robot_stack.task.result import Result
+from robot_stack.task.watching import Watcher, Watchers
+from robot_stack.task.world_model import Glimpse
+from servoing.control import Step
+
+if TYPE_CHECKING:
+    from robot_stack.reports.rerun_log import RerunLog
+
+
+def run_errands(
+    person: Person,
+    robot: Robot,
+    library: Library,
+    output: Output,
+    law: str = "cascade",
+    report: Path | None = None,
+    rerun: Path | None = None,
+) -> int:
+    """Returns the exit status: 0 if every request was delivered."""
+    resolve_law(law, Library.builtin().servo_model("cup"))  # a mistyped law is refused before the arm moves
+    outcomes = []
+    if report:
+        report.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        watchers: list[Watcher] = [_Narrator(output)]
+        if rerun:
+            from robot_stack.reports.rerun_log import RerunLog
+
+            watchers.append(_RerunWatcher(stack.enter_context(RerunLog(rerun)), robot.now))
+        for number, request in enumerate(person.requests(), 1):
+            page = report and report / ("fetch.html" if number == 1 else f"fetch-{number}.html")
+            outcomes.append("interrupted")
+            outcomes[-1] = _run_one(request, person, robot, library, output, law, watchers, page).outcome
+            if outcomes[-1] == "interrupted":
+                break
+    return int(any(outcome != "delivered" for outcome in outcomes))
+
+
+def _run_one(
+    request: Request,
+    person: Person,
+    robot: Robot,
+    library: Library,
+    output: Output,
+    law: str,
+    watchers: list[Watcher],
+    page: Path | None,
+) -> Result:
+    stage = robot.stage if isinstance(robot, SimulatedRobot) else None
+    if request.caveat and not request.reason:
+        output.say(request.caveat)
+    with ExitStack() as filming:
+        if page:
+            from robot_stack.reports.fetch_report import write_fetch_report
+            from robot_stack.reports.film import Film
+
+            film = Film(robot, stage.outside_view if stage else None)
+            watchers = [*watchers, film]
+            if stage:
+                stage.watchers.append(film.tick)
+                filming.callback(stage.watchers.remove, film.tick)
+        ask = person.answer if person.can_answer else None
+        result = fetch(request, robot, library, law=law, ask=ask, watcher=Watchers(watchers))
+    truth = truth_of(robot) if isinstance(robot, SimulatedRobot) else None
+    output.result(_fields(result, truth), f"{result.outcome}: {result.reason}")
+    if page:
+        output.say(f"Report: {write_fetch_report(page, result, film, truth, person.speaks)}")
+    return result
+
+
+def _fields(result: Result, truth: Truth | None) -> dict[str, Any]:
+    fields = {"text": result.request.text, "object": result.request.object} | vars(result) | {"truth": truth}
+    del fields["request"]
+    return fields | {"seconds": {stage: round(seconds, 2) for stage, seconds in result.seconds.items()}}
+
+
+class _Narrator(Watcher):
+    """A line for each stage and, on a terminal, the servo's score as it falls."""
+
+    def __init__(self, output: Output) -> None:
+        self._output, self._steps = output, 0
+
+    def stage(self, name: str, message: str) -> None:
+        if self._steps and sys.stderr.isatty():
+            print(file=sys.stderr)
+        self._steps = 0
+        self._output.say(f"{name:<8}{message}")
+
+    def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
+        self._steps += 1
+        if sys.stderr.isatty():
+            line = (
+                f"step {self._steps}, score {step.score:+.2f}, {np.linalg.norm(step.twist[:3]):.2f} m/s, {step.reason}"
+            )
+            print(f"\r{'':<8}{line:<60}", end="", file=sys.stderr, flush=True)
+
+
+class _RerunWatcher(Watcher):
+    def __init__(self, log: "RerunLog", now: Callable[[], float]) -> None:
+        self._log, self._now = log, now
+
+    def stage(self, name: str, message: str) -> None:
+        self._log.note(self._now(), message)
+
+    def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
+        self._frame(frame)
+
+    def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
+        self._frame(frame, mask=mask, label=label, twist=step.twist, score=step.score)
+
+    def _frame(self, frame: Frame, **more: Any) -> None:
+        pose = frame.base_from_camera
+        self._log.frame(frame.time, frame.rgb, frame.depth, frame.camera_matrix, world_from_camera=pose, **more)

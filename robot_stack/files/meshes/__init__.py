@@ -1,0 +1,1 @@
+"""Reading OBJ, STL, PLY and GLB models."""

@@ -1,0 +1,119 @@
+"""Reads OBJ, STL, PLY and GLB models into the object frame.
+
+That frame is in metres, with +Z up, a handle along +Y, and its origin where the body's vertical
+axis meets the top.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from robot_stack.errors import InputError
+from robot_stack.files import images as pictures
+from robot_stack.files.folders import check_file, files_under
+from robot_stack.files.meshes.atlas import Mesh
+from robot_stack.files.meshes.triangles import check_triangles, declared_triangles
+
+__all__ = ["Mesh", "mesh_files", "read_mesh"]
+
+
+MAX_MESH_BYTES = 200_000_000
+DENSE = 30_000  # triangles; a denser mesh is thinned to about half of this
+MIN_SIZE, MAX_SIZE = 0.01, 0.8  # metres, longest side: what one hand could fetch from a table
+SUFFIXES = frozenset({".obj", ".stl", ".ply", ".glb"})
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+def mesh_files(path: str | Path) -> list[Path]:
+    """The file at `path`, or the meshes in that folder and its subfolders."""
+    return files_under(Path(path), "mesh", SUFFIXES, companions=pictures.SUFFIXES | {".mtl"})
+
+
+def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Mesh:
+    """The model in the object frame, with all its colours in one texture. A dense scan is thinned out.
+
+    Args:
+        path: an OBJ, STL, PLY or GLB file.
+        scale: metres per unit of the file: 0.001 for millimetres.
+        up: the file's upward axis, "z" or "y". By default a model that stands on z = 0 or on
+            y = 0 has that axis up; any other has Y up in a GLB, as glTF lays down, and else Z.
+    """
+    path = Path(path)
+    if up not in (None, "y", "z"):
+        raise InputError(f'The upward axis of {path} must be "y" or "z", not "{up}".')
+    if not 0 < scale < np.inf:
+        raise InputError(f"The scale of {path} must be a number above 0, not {scale}.")
+    mesh = _load(path)
+    _check_size(path, float(np.ptp(mesh.vertices, axis=0).max()), scale)
+    vertices = mesh.vertices * scale
+    if (up or _upward_axis(path, vertices)) == "y":
+        vertices = vertices @ Z_UP_FROM_Y_UP.T
+    mesh = mesh._replace(vertices=vertices - (*_body_axis(vertices[:, :2]), 0))
+    if len(mesh.faces) > DENSE:
+        from robot_stack.files.meshes.decimate import decimated
+
+        mesh = decimated(mesh, DENSE // 2)
+    if np.sort(np.ptp(mesh.vertices, axis=0) if len(mesh.faces) else np.zeros(3))[1] == 0:
+        raise InputError(f"{path} has no surface: its triangles are only lines or specks. Export it again.")
+    return mesh._replace(vertices=mesh.vertices - (0, 0, mesh.vertices[:, 2].max()))
+
+
+def _load(path: Path) -> Mesh:
+    check_file(path, "mesh", MAX_MESH_BYTES)
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path} is not an OBJ, STL, PLY or GLB file. Export it as one of these.")
+    content = path.read_bytes()
+    try:
+        check_triangles(path, declared_triangles(content, suffix))
+        from robot_stack.files.meshes.parse import parsed  # trimesh takes a second to import
+
+        mesh = parsed(path, content)
+    except InputError:
+        raise
+    except Exception as error:  # trimesh's parsers fail in whatever way the damage leads them
+        raise InputError(f"{path} cannot be read as a mesh ({error}). Export it again.") from error
+    if not np.isfinite(mesh.vertices).all():
+        raise InputError(f"{path} has vertices that are not numbers. Export it again.")
+    return mesh
+
+
+def _check_size(path: Path, longest_side: float, scale: float) -> None:
+    if MIN_SIZE <= longest_side * scale <= MAX_SIZE:
+        return
+    fitting = [
+        f"If the file is in {unit}, it is {longest_side * metres:.3g} m: use --mesh-units {unit} "
+        f"(in a scene file, scale: {metres:g})."
+        for unit, metres in UNITS.items()
+        if MIN_SIZE <= longest_side * metres <= MAX_SIZE
+    ]
+    advice = " ".join(fitting) or "Give --mesh-scale (in a scene file, scale) in metres per unit."
+    raise InputError(
+        f"{path} would be {longest_side * scale:.3g} m long at scale {scale:g}, and an object must be {MIN_SIZE:g} "
+        f"to {MAX_SIZE:g} m. {advice}"
+    )
+
+
+def _upward_axis(path: Path, vertices: np.ndarray) -> str:
+    _, stands_on_y, stands_on_z = np.abs(vertices.min(axis=0)) < 0.002 * np.ptp(vertices, axis=0)
+    y_up = stands_on_y if stands_on_y != stands_on_z else path.suffix.lower() == ".glb"
+    return "y" if y_up else "z"
+
+
+def _body_axis(xy: np.ndarray) -> np.ndarray:
+    """Where the vertical axis lies: in the middle of the outline, less any handle.
+
+    A file whose own axis is about there keeps it, since its author knew the shape best.
+    """
+    low, high = xy.min(axis=0), xy.max(axis=0)
+    width, length = high - low
+    axis: np.ndarray = (low + high) / 2
+    round_axis = np.array([axis[0], low[1] + width / 2])
+    outside = xy[np.linalg.norm(xy - round_axis, axis=1) > 0.56 * width] - round_axis
+    is_handle = (np.abs(outside[:, 0]) < 0.25 * width) & (outside[:, 1] > 0)
+    if 1.1 * width < length < 2 * width and is_handle.all():
+        return np.zeros(2) if np.linalg.norm(round_axis) < 0.1 * width else round_axis
+    room_for_handle = abs(axis[0]) < 0.05 * width and -0.05 * length < axis[1] < 0.25 * length
+    is_plausible = room_for_handle and abs(low[1]) < 0.65 * width and length < 2 * width
+    return np.zeros(2) if is_plausible or np.linalg.norm(axis) < 0.05 * width else axis

@@ -1,0 +1,1 @@
+"""A rule-based parser of English requests."""

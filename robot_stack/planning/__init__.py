@@ -1,0 +1,1 @@
+"""Collision checking, and the planning of motions, grasps and placements."""

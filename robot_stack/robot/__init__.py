@@ -1,0 +1,1 @@
+"""What the task knows of an arm, real or simulated: its protocol, description and frames."""

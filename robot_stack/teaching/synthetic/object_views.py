@@ -1,0 +1,67 @@
+"""Colour pictures of single shapes, from which a class is learned for searching pictures that have no depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from recognition.geometry import ObjectView
+from recognition.image.backgrounds import generated_clutter
+from robot_stack.teaching.synthetic.table_scenes import Range, direction, random_light, random_table
+from simulation.camera import look_at, pinhole
+from simulation.sensor import Noise
+from simulation.shape import Shape
+from simulation.studio import Studio
+
+FILLS = (0.6, 0.9)  # of the picture's side, by the object's bounding sphere
+
+
+@dataclass(frozen=True)
+class Style:
+    """How pictures are taken; each range is drawn from."""
+
+    side: Range  # pixels
+    distance: Range  # in radii of the object
+    elevation_deg: Range
+    roll_deg: float  # standard deviation
+    on_clutter: float  # share of the pictures; the others show a table
+    blur: Range  # pixels
+
+
+PHOTO = Style((200, 256), (3.5, 7), (5, 50), 2, 0.75, (0.5, 1.1))  # as a person takes them
+WRIST = Style((64, 150), (3, 9), (35, 78), 10, 0.1, (0.1, 0.6))  # the part of a robot's frame round one object
+CLOSE_UP = Style((384, 384), (3.5, 7), (5, 50), 2, 0, (0.3, 0.5))  # sharp enough for the categoriser to see a print
+
+
+def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -> list[list[ObjectView]]:
+    """For each shape, one picture in each of `styles`."""
+    rng = np.random.default_rng(seed)
+    views = []
+    with Studio() as studio:
+        for shape in shapes:
+            world_from_object = np.eye(4)
+            world_from_object[2, 3] = -shape.bounds[0, 2]
+            studio.show([shape], [world_from_object])
+            views.append([_portrait(studio, shape, world_from_object, style, rng) for style in styles])
+    return views
+
+
+def _portrait(
+    studio: Studio, shape: Shape, world_from_object: np.ndarray, style: Style, rng: np.random.Generator
+) -> ObjectView:
+    middle, radii = shape.bounds.mean(axis=0) + world_from_object[:3, 3], rng.uniform(*style.distance)
+    camera_from_world = look_at(middle + radii * shape.radius * direction(style.elevation_deg, rng), middle)
+    roll = Rotation.from_euler("z", rng.normal(0, style.roll_deg), degrees=True).as_matrix()
+    camera_from_world[:3] = roll @ camera_from_world[:3]
+    size = (side := round(rng.uniform(*style.side)), side)
+    camera_matrix = pinhole(*size, 2 * np.degrees(np.arcsin(1 / radii)) / rng.uniform(*FILLS))
+
+    studio.table = None if rng.random() < style.on_clutter else random_table(rng)
+    view = studio.render(camera_from_world, camera_matrix, size, random_light(rng))
+    rgb = view.rgb if studio.table else np.where(view.mask[..., None], view.rgb, generated_clutter(rng, size))
+    rgb, _ = Noise(colour=rng.uniform(0, 3)).apply(
+        cv2.GaussianBlur(rgb, (0, 0), rng.uniform(*style.blur)), view.depth, rng
+    )
+    return ObjectView(rgb, view.mask, view.depth * view.mask, camera_matrix, camera_from_world @ world_from_object)
