@@ -7,10 +7,10 @@ import numpy as np
 
 from servoing.arrays import Arrays, nested, within
 from servoing.cascade.controller import CascadeController
-from servoing.cascade.stages import Cascade
+from servoing.cascade.pose_estimator import Cascade
 from servoing.control import Controller, Limits
+from servoing.paper.classifiers import GoalMachines
 from servoing.paper.controller import HandoverController, PaperController
-from servoing.paper.machines import GoalMachines
 from servoing.poses import goal_ring
 
 LAWS = ("cascade", "linear", "kernel", "exemplar")

@@ -10,11 +10,11 @@ import numpy as np
 from robot_stack.laws import resolve_law
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import random_light
+from servoing.augmentation import misdrawn, partly_hidden
 from servoing.control import MOVING, Law, Step
 from servoing.model import ServoModel
 from servoing.poses import PoseError, displaced, moved, pose_error, rescaled, turned, unit
 from servoing.view import View
-from servoing.wear import misdrawn, partly_hidden
 from simulation.camera import pinhole
 from simulation.sensor import Noise
 from simulation.shape import Shape

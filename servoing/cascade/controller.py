@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from servoing.cascade.belief import Belief
-from servoing.cascade.cloud import Cloud
-from servoing.cascade.picture import Picture
-from servoing.cascade.stages import Cascade, Sight, facing
+from servoing.cascade.cloud_features import Cloud
+from servoing.cascade.image_features import Picture
+from servoing.cascade.pose_estimator import Cascade, Sight, facing
+from servoing.cascade.pose_filter import Belief
 from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step
 from servoing.poses import (
     ASYMMETRIC,

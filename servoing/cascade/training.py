@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from servoing.cascade.cloud import Cloud
-from servoing.cascade.fitting import fit_classifier, fit_regression
-from servoing.cascade.machine import Machine
-from servoing.cascade.picture import Picture
-from servoing.cascade.stages import STAGES, Cascade, Sight, facing, locate
+from servoing.augmentation import worn
+from servoing.cascade.cloud_features import Cloud
+from servoing.cascade.image_features import Picture
+from servoing.cascade.kernel_model import Machine
+from servoing.cascade.kernel_training import fit_classifier, fit_regression
+from servoing.cascade.pose_estimator import STAGES, Cascade, Sight, facing, locate
 from servoing.pose_bank import Example
 from servoing.poses import ROUND, displaced, frame_at, nearest_twin, rescaled, turn_towards, turned, unit
-from servoing.wear import worn
 
 # The largest standard deviations of a training frame's error: tilt and turn in degrees, and shift in radii.
 ERRORS = {"upright": (14, 0, 0.2), "heading": (5, 0, 0.08), "fine": (3.5, 12, 0.05)}

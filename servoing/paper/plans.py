@@ -10,7 +10,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from servoing.cascade.cloud import Cloud
+from servoing.cascade.cloud_features import Cloud
 from servoing.paper.glyphs import CELL, DAMPING, SHRINK
 from servoing.pog import Pog, pog
 from servoing.view import View

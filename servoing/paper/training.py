@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from servoing.augmentation import worn
 from servoing.interaction import damped_hessian, image_interaction
 from servoing.paper.canvas import Canvas
+from servoing.paper.classifiers import GoalMachines
 from servoing.paper.costs import ExemplarCost, KernelCost, LinearCost
 from servoing.paper.glyphs import DAMPING, soft_glyph
-from servoing.paper.machines import GoalMachines
 from servoing.paper.plans import Plans
 from servoing.pog import Pog
 from servoing.pose_bank import Example
 from servoing.poses import displaced, nearest_twin, offset, pose_of, rotation_by, unit
-from servoing.wear import worn
 
 TOLERANCE = np.repeat([0.025, np.radians(10)], 3)  # metres and radians; errors below are in these units
 DESIRED = 0.55  # examples nearer than this are the desired class, and those beyond 1 the rest

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simulation.generators.odd import odd
+from simulation.generators.distractors import odd
 from simulation.generators.packages import bottle, box, can
-from simulation.generators.solids import Solid
+from simulation.generators.primitives import Solid
 from simulation.generators.unusual import decoy, shallow_bowl, square_box, squat_bottle, stout_cup, tall_can
 from simulation.generators.vessels import bowl, cup
 from simulation.shape import Shape

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from simulation.generators.solids import Solid, block, join, oval, rounded_rectangle, turn
+from simulation.generators.primitives import Solid, block, join, oval, rounded_rectangle, turn
 from simulation.textures import METAL_UV, TRIM_UV
 
 SIDES = 24

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from simulation.generators.odd import bar, ellipsoid, yaw
+from simulation.generators.distractors import bar, ellipsoid, yaw
 from simulation.generators.packages import bottle, box, can
-from simulation.generators.solids import Solid, block, join, oval, skin, turn
+from simulation.generators.primitives import Solid, block, join, oval, skin, turn
 from simulation.generators.vessels import bowl, cup
 
 SIDES = 20

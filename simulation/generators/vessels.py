@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from simulation.generators.solids import Array, Solid, join, oval, stack_rings, sweep, turn
+from simulation.generators.primitives import Array, Solid, join, oval, stack_rings, sweep, turn
 from simulation.textures import INSIDE_UV, TRIM_UV
 
 WALL_SECTORS = 12  # convex pieces round a wall; their chords thicken a mug's by 1.5 mm

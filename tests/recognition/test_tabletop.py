@@ -10,7 +10,7 @@ from recognition.tabletop.segments import find_table, segment
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.generators import generate
-from simulation.generators.solids import oval, turn
+from simulation.generators.primitives import oval, turn
 from simulation.sensor import Noise
 from simulation.studio import Studio, Table
 

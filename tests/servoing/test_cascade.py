@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from robot_stack import Library
 from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import Conditions, Flight, fly, law_of, plan
-from servoing.cascade.belief import Belief
-from servoing.cascade.fitting import fit_classifier, fit_regression
-from servoing.cascade.machine import Machine
-from servoing.cascade.stages import Estimate
+from servoing.cascade.kernel_model import Machine
+from servoing.cascade.kernel_training import fit_classifier, fit_regression
+from servoing.cascade.pose_estimator import Estimate
+from servoing.cascade.pose_filter import Belief
 from servoing.control import Limits
 from servoing.model import LAWS, make_controller
 from servoing.poses import displaced, pose_error, turned

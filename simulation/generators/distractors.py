@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from simulation.generators.solids import Solid, block, join, oval, skin, sweep, turn
+from simulation.generators.primitives import Solid, block, join, oval, skin, sweep, turn
 
 # Takes the YZ plane, in which tubes are swept, to the table's plane.
 LAY_FLAT = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from servoing.arrays import Arrays, nested, within
-from servoing.cascade.cloud import Cloud
-from servoing.cascade.machine import Machine
-from servoing.cascade.picture import Picture
+from servoing.cascade.cloud_features import Cloud
+from servoing.cascade.image_features import Picture
+from servoing.cascade.kernel_model import Machine
 from servoing.poses import ROUND, frame_at, nearest_twin, turn_towards, turned, unit
 
 Sight = Cloud | Picture

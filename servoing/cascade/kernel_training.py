@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from servoing.arrays import as_stored
-from servoing.cascade.machine import Machine, expansion
+from servoing.cascade.kernel_model import Machine, expansion
 
 SUPPORT_VECTORS = 800
 WIDTHS = (128, 56, 32)  # dimensions kept after each round of fitting

@@ -6,7 +6,7 @@ carried forward by the camera's own motion, and changed only by frames that agre
 
 import numpy as np
 
-from servoing.cascade.stages import Estimate
+from servoing.cascade.pose_estimator import Estimate
 from servoing.poses import ROUND, moved, nearest_twin, turn_towards, turned
 
 FRESH = 0.35  # weight of the newest frame
