@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.photographs.caltech import DEVELOPMENT, PAPER, SPLITS, TABLE_2, TABLE_3, Class, Rates, error, rates
 from benchmarks.tables import section, table
-from recognition.detector.training.fit import Recipe
+from recognition.detector.training.fit import TrainingConfig
 
 TITLE = "Classes in Caltech photographs"
 SERRE = {"watch": (0.85, 0.13), "ewer": (0.79, 0.20), "lamp": (0.805, 0.18), "chair": (0.575, 0.25)}
@@ -44,7 +44,7 @@ def run() -> str:
 
 
 def _scorer(data: Path, preset: str, negatives: int | None, method: str | None = None) -> Scorer:
-    return lambda kind: rates(data, kind, Recipe(method or kind.method, preset), negatives)
+    return lambda kind: rates(data, kind, TrainingConfig(method or kind.method, preset), negatives)
 
 
 def _published(method: str | None = None) -> Scorer:
@@ -118,7 +118,7 @@ def _curves(data: Path) -> str:
         (
             name,
             method,
-            *(_pair(rates(data, PAPER[name], Recipe(method, "paper", components=n), None)) for n in COMPONENTS),
+            *(_pair(rates(data, PAPER[name], TrainingConfig(method, "paper", components=n), None)) for n in COMPONENTS),
         )
         for name in ("car", "leopard")
         for method in ("intensity", "gabor")
@@ -128,7 +128,7 @@ def _curves(data: Path) -> str:
 
 def _joint_curve(data: Path) -> str:
     errors = [
-        np.mean([error(rates(data, kind, Recipe(components=count), 200)) for kind in DEVELOPMENT.values()])
+        np.mean([error(rates(data, kind, TrainingConfig(components=count), 200)) for kind in DEVELOPMENT.values()])
         for count in JOINT_COMPONENTS
     ]
     return table([str(count or "All (default)") for count in JOINT_COMPONENTS], [[f"{value:.1%}" for value in errors]])

@@ -6,7 +6,7 @@ from benchmarks.data import data_folder
 from benchmarks.photographs.caltech import PAPER, SPLITS, error, rates
 from benchmarks.tables import section, table
 from recognition import learned
-from recognition.detector.training.fit import Recipe
+from recognition.detector.training.fit import TrainingConfig
 
 TITLE = "Classes in Caltech photographs, with learned features"
 # Each column's negatives, photos (None for the paper's number) and target.
@@ -22,7 +22,9 @@ def run() -> str:
     if data is None or not learned.available():
         return section(TITLE, "Skipped: it needs the photographs in `ROBOT_STACK_DATA`, and the extra `learned`.")
     errors = {
-        name: [error(rates(data, kind, Recipe("learned"), given, photos)) for given, photos, _ in SETTINGS.values()]
+        name: [
+            error(rates(data, kind, TrainingConfig("learned"), given, photos)) for given, photos, _ in SETTINGS.values()
+        ]
         for name, kind in PAPER.items()
     }
     errors["**Mean**"] = np.mean(list(errors.values()), axis=0).tolist()

@@ -16,9 +16,9 @@ from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import section, table
 from recognition import learned
 from recognition.detector.detect import search
-from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.negatives import Negatives
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.detector.training.train import train_class
 from recognition.training import train_from_photos
 
@@ -70,8 +70,10 @@ def _classical(cups: list, negatives: list, scenes: list) -> list[tuple[str, ...
     deciding = _median(plain.predict, maps[:5, None])
     plain_training = filtering * len(maps) + fitting
 
-    photos, given = ([Photo(rgb) for rgb in side] for side in (shown, negatives))
-    preset, _ = _timed(lambda: train_whole(photos, Negatives(given), Recipe(preset="paper"), np.random.default_rng(0)))
+    photos, given = ([TrainingImage(rgb) for rgb in side] for side in (shown, negatives))
+    preset, _ = _timed(
+        lambda: train_whole(photos, Negatives(given), TrainingConfig(preset="paper"), np.random.default_rng(0))
+    )
     training, model = _timed(lambda: train_class(shown, negatives))
     whole = _median(lambda rgb: model.score_whole([rgb]), unseen)
     return [
@@ -84,7 +86,7 @@ def _classical(cups: list, negatives: list, scenes: list) -> list[tuple[str, ...
     ]
 
 
-def _growth(photos: list[Photo]) -> tuple[str, ...]:
+def _growth(photos: list[TrainingImage]) -> tuple[str, ...]:
     few = len(photos) // 10
     short, long = (
         _timed(partial(train_from_photos, [photo.rgb for photo in photos[:count]], features="classical"))[0]

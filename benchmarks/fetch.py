@@ -8,13 +8,13 @@ from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, logged, r
 from benchmarks.tables import section, table
 from robot_stack import Library
 from robot_stack.scoring.episodes import run_episode
-from robot_stack.scoring.scene_sampler import Tables
+from robot_stack.scoring.scene_sampler import SceneSampler
 
 EPISODES = 200
 
 
 def run() -> str:
-    episodes = Tables(stock()).episodes(CATEGORIES, EPISODES, FIRST_SEED)
+    episodes = SceneSampler(stock()).episodes(CATEGORIES, EPISODES, FIRST_SEED)
     library, verdicts, memory = Library.builtin(), [], []
     for episode in episodes:
         verdicts.append(logged(run_episode(episode, library)))

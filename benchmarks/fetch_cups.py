@@ -5,13 +5,13 @@ from functools import partial
 from benchmarks.fetching.baselines import fetch_with_scaled_twists
 from benchmarks.fetching.trials import FIRST_SEED, HEADER, row, run_all, source, stock
 from benchmarks.tables import section, table
-from robot_stack.scoring.scene_sampler import Tables
+from robot_stack.scoring.scene_sampler import SceneSampler
 
 CUPS = 20
 
 
 def run() -> str:
-    episodes = Tables(stock()).episodes(["cup"], CUPS, FIRST_SEED + 1000)
+    episodes = SceneSampler(stock()).episodes(["cup"], CUPS, FIRST_SEED + 1000)
     rows = [row("cascade", run_all(episodes), "≥ 80%")]
     rows += [
         row(f"{law}, for the final approach", run_all(episodes, law=law)) for law in ("linear", "kernel", "exemplar")

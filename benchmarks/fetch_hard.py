@@ -12,7 +12,7 @@ from benchmarks.tables import section, table
 from robot_stack.files.scenes import Push, Scene, Sensors
 from robot_stack.robot.description import read_arm
 from robot_stack.scoring.episodes import TARGET, Episode
-from robot_stack.scoring.scene_sampler import Tables
+from robot_stack.scoring.scene_sampler import SceneSampler
 
 EPISODES = 40
 REFUSALS = {"absent": 20, "out of reach": 15, "too wide": 15}
@@ -22,16 +22,16 @@ XARM = Path(__file__).parents[1] / "configs/arms/xarm6.yaml"
 
 
 def run() -> str:
-    pushed = graspable(Tables(stock(), settings=Scene().model_copy(update={"push": Push(id=TARGET)})), 3000)
+    pushed = graspable(SceneSampler(stock(), settings=Scene().model_copy(update={"push": Push(id=TARGET)})), 3000)
     cases = [
         ("Absent, out of reach or too wide", run_all(refusals()), "≥ 98%"),
         (
             "Poor sensors, eight objects",
-            run_all(graspable(Tables(stock(), settings=Scene(sensors=POOR), objects=8), 2000)),
+            run_all(graspable(SceneSampler(stock(), settings=Scene(sensors=POOR), objects=8), 2000)),
             "≥ 85%",
         ),
         ("Pushed 5 cm during the approach", run_all(pushed), "≥ 90%"),
-        ("xArm6", run_all(graspable(Tables(stock(), read_arm(XARM)), 4000)), "≥ 85%"),
+        ("xArm6", run_all(graspable(SceneSampler(stock(), read_arm(XARM)), 4000)), "≥ 85%"),
     ]
     rows = [row(*case) for case in cases]
     rows.insert(3, row("The same, looking once and then moving", run_all(pushed, task=look_once_then_move)))
@@ -49,13 +49,13 @@ Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts, _
     )
 
 
-def graspable(tables: Tables, seed: int) -> list[Episode]:
+def graspable(tables: SceneSampler, seed: int) -> list[Episode]:
     episodes = tables.episodes(CATEGORIES, 2 * EPISODES, FIRST_SEED + seed)
     return [episode for episode in episodes if "delivered" in episode.expected][:EPISODES]
 
 
 def refusals() -> list[Episode]:
-    tables, seed = Tables(stock()), FIRST_SEED + 5000
+    tables, seed = SceneSampler(stock()), FIRST_SEED + 5000
     absent = [tables.episode(CATEGORIES[n % 5], None, seed + n) for n in range(REFUSALS["absent"])]
     far = []
     for n in range(REFUSALS["out of reach"]):

@@ -9,7 +9,7 @@ from benchmarks.fetching.trials import FIRST_SEED, HEADER, row, run_all, stock, 
 from benchmarks.tables import section, table
 from robot_stack import Library
 from robot_stack.files.scenes import SceneObject
-from robot_stack.scoring.scene_sampler import Stock, Tables
+from robot_stack.scoring.scene_sampler import SceneSampler, Stock
 
 TITLE = "Fetching what was taught"
 TAUGHT_SHOES = 4
@@ -22,8 +22,8 @@ def run() -> str:
     pepsi, cans = singled_out(everything, "can", "gendp_pepsi")
     banana, oddments = singled_out(everything, "misc", "ycb_banana")
     shoes = everything.items["shoe"]
-    among_cans = Tables(replace(everything, items={"pepsi": [pepsi], "can": cans}))
-    among_all = Tables(
+    among_cans = SceneSampler(replace(everything, items={"pepsi": [pepsi], "can": cans}))
+    among_all = SceneSampler(
         replace(
             everything, items={**everything.items, "banana": [banana], "misc": oddments, "shoe": shoes[TAUGHT_SHOES:]}
         )

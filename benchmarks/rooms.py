@@ -14,9 +14,9 @@ from recognition import learned
 from recognition.detection import ACCEPTED
 from recognition.detector.detect import search
 from recognition.detector.model import ClassModel
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.detector.training.train import train_best
-from recognition.image.boxes import grown, overlaps
+from recognition.image.boxes import box_iou, pad_box
 
 TITLE = "Classes in real rooms"
 PHOTOS = 25
@@ -31,7 +31,7 @@ class Task(NamedTuple):
     """A class, what it is taught from, and the rooms that it is then looked for in."""
 
     label: str
-    photos: list[Photo]
+    photos: list[TrainingImage]
     rooms: list[int]
 
 
@@ -81,14 +81,16 @@ def _tasks(data: Path, rooms: list[Room]) -> dict[str, Task]:
 
     bottles = [index for index in everywhere if list(rooms[index].boxes) == ["bottle"]][:PHOTOS]
     bowls = [
-        Photo(rooms[index].rgb, grown(box, 0, rooms[index].rgb.shape), group=index)
+        TrainingImage(rooms[index].rgb, pad_box(box, 0, rooms[index].rgb.shape), group=index)
         for index in everywhere[1::2]
         for box in rooms[index].large("bowl")
     ]
     return {
         "cup": from_caltech("cup"),
         "cup, from another draw of photos": from_caltech("cup", seed=2),
-        "bottle": Task("bottle", [Photo(rooms[i].rgb) for i in bottles], [i for i in everywhere if i not in bottles]),
+        "bottle": Task(
+            "bottle", [TrainingImage(rooms[i].rgb) for i in bottles], [i for i in everywhere if i not in bottles]
+        ),
         "bowl": Task("bowl", bowls[:PHOTOS], everywhere[::2]),
         "keyboard": from_caltech("keyboard"),
     }
@@ -125,7 +127,7 @@ def _outcomes(tasks: Mapping[str, Task], rooms: list[Room], find: Callable) -> d
         best = find(room, asked) if asked else {}
         for name, task in asked.items():
             (score, box), truth = best.get(name, NOTHING), room.boxes.get(task.label, [])
-            outcomes[name].append(Outcome(bool(truth), bool(overlaps(box, truth).max(initial=0) >= RIGHT), score))
+            outcomes[name].append(Outcome(bool(truth), bool(box_iou(box, truth).max(initial=0) >= RIGHT), score))
     return outcomes
 
 

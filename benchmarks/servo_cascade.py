@@ -9,23 +9,23 @@ from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row, summary
-from robot_stack.scoring.servo_runs import Conditions, Run, Trial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Run, RunConditions, Trial, fly, law_of, plan
 from servoing.control import UNFAMILIAR
 from simulation.shape import Shape
 
 KINDS = ("cup", "bottle", "can", "bowl", "box")
 FAR = "≥ 95% within 1.25 cm, 5°"
 CASES = (  # name, kind, starts, runs of each object, conditions, target
-    ("Cups, near", "cup", "near", 2, Conditions(), "mean ≤ 0.25 cm, 2°; median ≤ 60 steps"),
-    ("Cups, far", "cup", "far", 5, Conditions(), "≥ 98% within 1.25 cm, 5°"),
-    ("Bottles, far", "bottle", "far", 3, Conditions(), FAR),
-    ("Cans, far", "can", "far", 2, Conditions(), FAR),
-    ("Bowls, far", "bowl", "far", 3, Conditions(), FAR),
-    ("Boxes, far", "box", "far", 4, Conditions(), FAR),
-    ("Cups, near, no depth", "cup", "near", 2, Conditions(use_depth=False), "mean ≤ 1.25 cm, 5°"),
-    ("Cups, far, no depth", "cup", "far", 1, Conditions(use_depth=False), ""),
-    ("Cups, near, harsh", "cup", "near", 3, Conditions(harsh=True), "≥ 90% within 2.5 cm, 10°"),
-    ("Cups, far, frames 100 ms late", "cup", "far", 1, Conditions(delay=3), ""),
+    ("Cups, near", "cup", "near", 2, RunConditions(), "mean ≤ 0.25 cm, 2°; median ≤ 60 steps"),
+    ("Cups, far", "cup", "far", 5, RunConditions(), "≥ 98% within 1.25 cm, 5°"),
+    ("Bottles, far", "bottle", "far", 3, RunConditions(), FAR),
+    ("Cans, far", "can", "far", 2, RunConditions(), FAR),
+    ("Bowls, far", "bowl", "far", 3, RunConditions(), FAR),
+    ("Boxes, far", "box", "far", 4, RunConditions(), FAR),
+    ("Cups, near, no depth", "cup", "near", 2, RunConditions(use_depth=False), "mean ≤ 1.25 cm, 5°"),
+    ("Cups, far, no depth", "cup", "far", 1, RunConditions(use_depth=False), ""),
+    ("Cups, near, harsh", "cup", "near", 3, RunConditions(harsh=True), "≥ 90% within 2.5 cm, 10°"),
+    ("Cups, far, frames 100 ms late", "cup", "far", 1, RunConditions(delay=3), ""),
 )
 REFUSALS = ("Refused at the first frame", "Arrived at")
 METHOD = """
@@ -74,7 +74,7 @@ def _refusals(kind: str) -> list[str]:
     others = [*(other for other in KINDS if other != kind), *(["misc"] if data_folder() else [])]
     subjects, cells = [subject for other in others for subject in subjects_of(other)], [kind]
     for use_depth in (True, False):
-        conditions = Conditions(use_depth=use_depth, most_steps=150)
+        conditions = RunConditions(use_depth=use_depth, most_steps=150)
         runs = list(fly(law_of(model), [Trial(each, model.goal, model.goal, conditions, SEED) for each in subjects]))
         cells += [rate(sum(run.steps[0].reason == UNFAMILIAR for run in runs), len(runs))]
         cells += [", ".join(run.subject for run in runs if run.arrived) or "none"]

@@ -14,7 +14,7 @@ from benchmarks.visual_servoing.photographs import ETH80_GOAL, servo_on
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_report import plot_runs
 from robot_stack.scoring.servo_results import HEADER, row
-from robot_stack.scoring.servo_runs import Conditions, Flight, Trial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Flight, RunConditions, Trial, fly, law_of, plan
 from servoing.goal_image import GoalImageLaw
 from servoing.model import make_controller
 from servoing.paper.glyphs import soft_glyph
@@ -23,7 +23,7 @@ from servoing.poses import displaced, orbit_pose
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 LAWS = ("linear", "kernel", "exemplar")
-CONDITIONS = Conditions(most_steps=150)
+CONDITIONS = RunConditions(most_steps=150)
 PAPER_START = (np.radians([12.5, -8.4, -15.5]), [0.05, 0.02, 0.05])
 GOALS = [
     orbit_pose(distance, elevation_deg, azimuth_deg)

@@ -13,7 +13,7 @@ from benchmarks.servo_peers import DINO
 from benchmarks.tables import section, table
 from benchmarks.visual_servoing.subjects import model_of
 from robot_stack.scoring.servo_results import generated_subjects
-from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan
+from robot_stack.scoring.servo_runs import RunConditions, fly, law_of, plan
 from servoing.model import make_controller
 from servoing.poses import pose_of
 from servoing.view import View
@@ -33,7 +33,7 @@ The cascade's targets are 10 times SIFT's rate and 20 times the DINOv2 peer's.
 
 def run() -> str:
     model, seconds = model_of("cup"), defaultdict(list)
-    trials = plan(model, generated_subjects("cup", CUPS, 360), "near", CUPS, Conditions(most_steps=FRAMES))
+    trials = plan(model, generated_subjects("cup", CUPS, 360), "near", CUPS, RunConditions(most_steps=FRAMES))
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     with threadpool_limits(1):

@@ -4,7 +4,7 @@ from benchmarks.data import data_folder
 from benchmarks.tables import section, table
 from benchmarks.visual_servoing.subjects import SEED, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row
-from robot_stack.scoring.servo_runs import Conditions, fly, law_of, plan
+from robot_stack.scoring.servo_runs import RunConditions, fly, law_of, plan
 from robot_stack.teaching.servo import teach_servo
 from simulation.generators import generate
 
@@ -23,7 +23,7 @@ def run() -> str:
     rows = []
     for name, shapes, subjects, target in cases:
         model = teach_servo(shapes)
-        runs = list(fly(law_of(model), plan(model, subjects, "far", len(subjects), Conditions(), SEED)))
+        runs = list(fly(law_of(model), plan(model, subjects, "far", len(subjects), RunConditions(), SEED)))
         rows.append([name, target, len({subject.name for subject in subjects}), *row(runs)])
     return section(
         "Servo: taught categories", f"{METHOD}{source()}", table(["Taught from", "Target", "Others", *HEADER], rows)

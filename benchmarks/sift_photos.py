@@ -11,7 +11,7 @@ from benchmarks.data import data_folder
 from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import rate, section, table
 from recognition.detection import ACCEPTED
-from recognition.image.boxes import overlaps
+from recognition.image.boxes import box_iou
 from recognition.image.foreground import reference_mask
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
@@ -101,7 +101,7 @@ def _tables(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, .
         }
         missing = set(truth)
         for each in search.find(rgb, search.names):
-            hit = each.label in missing and overlaps(each.box, truth[each.label]).item() >= 0.5
+            hit = each.label in missing and box_iou(each.box, truth[each.label]).item() >= 0.5
             missing -= {each.label} if hit else set()
             false.append(not hit)
         for name in truth:

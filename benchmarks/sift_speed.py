@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.specific import textbook
 from benchmarks.tables import section, table
-from recognition.image.backgrounds import generated_clutter
+from recognition.image.backgrounds import dead_leaves
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from robot_stack.files.images import picture_files, read_picture
@@ -26,7 +26,7 @@ def run() -> str:
         pictures = [read_picture(path) for path in picture_files(books / "references")]
         scenes = [cv2.resize(read_picture(path), (640, 480)) for path in picture_files(books / "scenes")[:SCENES]]
     else:
-        pictures, scenes = [], [generated_clutter(rng, (640, 480)) for _ in range(SCENES)]
+        pictures, scenes = [], [dead_leaves(rng, (640, 480)) for _ in range(SCENES)]
     pictures += [label(rng, random_colour(rng)) for _ in range(OBJECTS - len(pictures))]
     if not data:
         for scene, picture in zip(scenes, pictures, strict=False):

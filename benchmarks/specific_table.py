@@ -10,17 +10,17 @@ from benchmarks.tables import rate, section, table
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
 from recognition.recogniser import Recogniser
-from recognition.tabletop.segments import find_table, segment
+from recognition.tabletop import find_table, segment
 from recognition.training import train_from_photos
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes
 from robot_stack.teaching.synthetic.references import reference_views
-from robot_stack.teaching.synthetic.table_scenes import Conditions, TableView, table_views
+from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import generate
 from simulation.shape import Shape
 
 SEED = 2_000_000
-CLOSE = Conditions(distance=(0.28, 0.4), elevation_deg=(40, 70), depth_noise=(0.001, 0.003), sizes=((640, 480),))
+CLOSE = ViewConditions(distance=(0.28, 0.4), elevation_deg=(40, 70), depth_noise=(0.001, 0.003), sizes=((640, 480),))
 TABLES, PER_TABLE, VIEWS = 12, 4, 4
 SIZE_SPREAD = 0.15
 PHOTOS = slice(10, 22, 2)  # six of the reference views, all round at 30 degrees

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ErrorRates:
     """Error rates, and in words what they were measured on."""
 
     miss_rate: float

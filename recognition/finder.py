@@ -9,7 +9,7 @@ import numpy as np
 from recognition.detection import ACCEPTED, Detection, one_per_region
 from recognition.detector.detect import judge_whole, search
 from recognition.detector.model import ClassModel
-from recognition.detector.pyramid import Scene
+from recognition.detector.pyramid import FeaturePyramid
 from recognition.image import colour
 from recognition.image.boxes import frame
 from recognition.image.foreground import object_mask
@@ -18,7 +18,7 @@ from recognition.sift.search import SiftSearch
 from recognition.tabletop.classifier import probabilities
 from recognition.tabletop.plane import back_project
 from recognition.tabletop.segments import Plane, Segment, find_table, segment
-from recognition.tabletop.verification import Suspect
+from recognition.tabletop.verification import InstanceVerifier
 
 SAME_COLOURS = 0.6  # likeness of palettes that a plain specific object needs in a search by colour alone
 
@@ -84,7 +84,7 @@ class Finder:
         specific = [name for name in asked if self._recognisers[name].specific]
         labels = []
         for thing, scores in zip(segments, by_class, strict=True):
-            suspect = Suspect(rgb, depth, camera_matrix, plane, thing, self._sift if specific else None)
+            suspect = InstanceVerifier(rgb, depth, camera_matrix, plane, thing, self._sift if specific else None)
             own = {name: suspect.probability(name, self._recognisers[name], scores.get(name)) for name in specific}
             labels.append({name: own.get(name, scores.get(name, 0.0)) for name in asked})
         return labels
@@ -163,7 +163,7 @@ class Finder:
             scores = probabilities(wanted, segments, camera_matrix, plane)
         else:
             scores = [{} for _ in segments]
-        scene = Scene(rgb)
+        scene = FeaturePyramid(rgb)
         for name, model in self._class_models(name for name in names if name not in models).items():
             for own, score in zip(scores, model.score_boxes(scene, [thing.box for thing in segments]), strict=True):
                 own[name] = float(score)

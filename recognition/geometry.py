@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class ObjectView(NamedTuple):
+class PosedView(NamedTuple):
     """Colour, mask and depth of one object, with the camera that took them."""
 
     rgb: np.ndarray

@@ -8,20 +8,20 @@ import numpy as np
 
 from recognition.categoriser.routing import CATEGORIES, route
 from recognition.detector.model import ClassModel
-from recognition.error_rates import Estimate
+from recognition.error_rates import ErrorRates
 from recognition.image.palette import Palette
 from recognition.sift.model import SiftModel
 from recognition.tabletop.classifier import SegmentModel
-from recognition.tabletop.surface_model import Surface
+from recognition.tabletop.surface_model import SurfaceModel
 
-__all__ = ["Estimate", "Recogniser"]
+__all__ = ["ErrorRates", "Recogniser"]
 
 _PARTS: dict[str, Any] = {
     "photos": ClassModel,
     "segments": SegmentModel,
     "sift": SiftModel,
     "palette": Palette,
-    "surface": Surface,
+    "surface": SurfaceModel,
 }
 
 
@@ -44,12 +44,12 @@ class Recogniser:
     category: int
     method: str
     specific: bool = False
-    estimate: Estimate | None = None
+    estimate: ErrorRates | None = None
     photos: ClassModel | None = None
     segments: SegmentModel | None = None
     sift: SiftModel | None = None
     palette: Palette | None = None
-    surface: Surface | None = None
+    surface: SurfaceModel | None = None
 
     def __post_init__(self) -> None:
         if self.category not in CATEGORIES:
@@ -87,5 +87,5 @@ class Recogniser:
 
         parts = {name: kind.from_arrays(own) for name, kind in _PARTS.items() if (own := under(name))}
         rates = {key: value.item() for key, value in under("estimate").items()}
-        estimate = Estimate(**rates) if rates else None
+        estimate = ErrorRates(**rates) if rates else None
         return cls(int(arrays["category"]), str(arrays["method"]), bool(arrays["specific"]), estimate, **parts)

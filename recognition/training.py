@@ -9,24 +9,24 @@ import numpy as np
 from recognition.categoriser.classifier import Categoriser, categorise
 from recognition.categoriser.routing import CATEGORIES, METHODS, route
 from recognition.detector.model import PRESETS, ClassModel
-from recognition.detector.training.samples import Photo, check_picture
+from recognition.detector.training.samples import TrainingImage, check_picture
 from recognition.detector.training.train import train_best, train_class
-from recognition.error_rates import Estimate
-from recognition.geometry import ObjectView
+from recognition.error_rates import ErrorRates
+from recognition.geometry import PosedView
 from recognition.image import colour
 from recognition.image.foreground import reference_mask
 from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.sift import self_test as trial
+from recognition.sift import self_test
 from recognition.sift.homography import FEWEST_FOR_PERSPECTIVE
 from recognition.sift.model import SiftModel
 from recognition.tabletop.classifier import SegmentModel
-from recognition.tabletop.surface_model import Surface
+from recognition.tabletop.surface_model import SurfaceModel
 
 MOST_REFERENCES = 200
 
 
-class Lesson(NamedTuple):
+class TrainingResult(NamedTuple):
     """A recogniser, the mask that it learned from in each picture, and why it is as it is."""
 
     recogniser: Recogniser
@@ -45,7 +45,7 @@ def train_from_photos(
     features: str | None = None,
     categoriser: Categoriser | None = None,
     seed: int = 0,
-) -> Lesson:
+) -> TrainingResult:
     """Learn a class, or with `specific` one object, from photos that each show it.
 
     Args:
@@ -60,13 +60,13 @@ def train_from_photos(
         raise ValueError(f'There is no preset "{preset}". Choose from: {", ".join(PRESETS)}.')
     if method == "sift" and features == "learned":
         raise ValueError("Learned features are for KPCA+SVM, and SIFT does not use them. Ask for one or the other.")
-    shown = [Photo(rgb) for rgb in photos]
+    shown = [TrainingImage(rgb) for rgb in photos]
     masks = [reference_mask(photo.rgb) if specific else photo.foreground for photo in shown]
     recogniser, notes = _routed(photos, masks, specific, method, categoriser)
     if recogniser.method == "sift" and features != "learned":
         sift = _references(photos, masks, tilted=True)
-        estimate = trial.estimate(sift, photos, masks, [*negatives, *others], np.random.default_rng(seed))
-        return Lesson(replace(recogniser, sift=sift, estimate=estimate), masks, notes)
+        estimate = self_test.estimate(sift, photos, masks, [*negatives, *others], np.random.default_rng(seed))
+        return TrainingResult(replace(recogniser, sift=sift, estimate=estimate), masks, notes)
     classical = route(recogniser.category, False).method if recogniser.method == "sift" else recogniser.method
     model, reason, located = train_best(
         shown,
@@ -79,18 +79,18 @@ def train_from_photos(
         seed=seed,
     )
     recogniser = replace(recogniser, method=model.method, photos=model, estimate=_cross_validated(model))
-    return Lesson(recogniser, [photo.outline for photo in located], (*notes, reason))
+    return TrainingResult(recogniser, [photo.outline for photo in located], (*notes, reason))
 
 
 def train_from_views(
-    views: Sequence[ObjectView],
+    views: Sequence[PosedView],
     fit_segments: Callable[[str], SegmentModel] | None,
     *,
     specific: bool = False,
     method: str | None = None,
     categoriser: Categoriser | None = None,
     fit_photos: Callable[[str], ClassModel] | None = None,
-) -> Lesson:
+) -> TrainingResult:
     """Learn a class, or with `specific` one object, from views whose masks and poses are known.
 
     Args:
@@ -102,18 +102,20 @@ def train_from_views(
     _check(pictures, specific, method)
     recogniser, notes = _routed(pictures, masks, specific, method, categoriser)
     if specific:
-        recogniser = replace(recogniser, surface=Surface.learn(views), palette=Palette.learn(pictures, masks))
+        recogniser = replace(recogniser, surface=SurfaceModel.learn(views), palette=Palette.learn(pictures, masks))
     if recogniser.method == "sift":
         sift = _references(pictures, masks, tilted=False)  # the views themselves cover every slant
-        estimate = trial.estimate(sift, pictures, masks, (), np.random.default_rng(0))
-        return Lesson(replace(recogniser, sift=sift, estimate=estimate), masks, notes)
+        estimate = self_test.estimate(sift, pictures, masks, (), np.random.default_rng(0))
+        return TrainingResult(replace(recogniser, sift=sift, estimate=estimate), masks, notes)
     if fit_photos:
         model = fit_photos(recogniser.method)
     else:
-        marked = [Photo(view.rgb, mask=view.mask) for view in views]
+        marked = [TrainingImage(view.rgb, mask=view.mask) for view in views]
         model = train_class(marked, method=recogniser.method, specific=specific)
     segments = fit_segments(recogniser.method) if fit_segments else None
-    return Lesson(replace(recogniser, photos=model, segments=segments, estimate=_cross_validated(model)), masks, notes)
+    return TrainingResult(
+        replace(recogniser, photos=model, segments=segments, estimate=_cross_validated(model)), masks, notes
+    )
 
 
 def _check(pictures: Sequence[np.ndarray], specific: bool, method: str | None) -> None:
@@ -160,7 +162,7 @@ def _references(pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray], til
     return model
 
 
-def _cross_validated(model: ClassModel) -> Estimate:
+def _cross_validated(model: ClassModel) -> ErrorRates:
     rates = model.estimate
     basis = f"cross-validation on {rates.photos} pictures of it and {rates.negatives} without it"
-    return Estimate(rates.miss_rate, rates.false_positive_rate, basis)
+    return ErrorRates(rates.miss_rate, rates.false_positive_rate, basis)

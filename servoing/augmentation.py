@@ -9,7 +9,7 @@ from servoing.view import View, object_view, resized
 FOOT = 0.008  # metres above the table that segmenting by depth may lose
 
 
-def worn(example: Example, rng: np.random.Generator, clean_share: float) -> View | None:
+def augment_view(example: Example, rng: np.random.Generator, clean_share: float) -> View | None:
     """The view as a robot might get it: noisy, coarse, with holes, and with a mask that is off or partly hidden.
 
     `clean_share` of the views get noise only.
@@ -24,9 +24,9 @@ def worn(example: Example, rng: np.random.Generator, clean_share: float) -> View
         depth = np.where(example.view.mask, depth, behind).astype(np.float32)
         rgb = np.where(example.view.mask[..., None], rgb, rng.integers(256, size=3, dtype=np.uint8))
         if rng.random() < 0.6:
-            mask = misdrawn(mask, int(rng.choice([-2, -1, -1, 1, 1, 2])), rng.integers(-1, 2, 2))
+            mask = perturb_mask(mask, int(rng.choice([-2, -1, -1, 1, 1, 2])), rng.integers(-1, 2, 2))
         if rng.random() < 0.5:
-            mask = partly_hidden(mask, rng.uniform(0, 0.28), rng.uniform(0, 2 * np.pi))
+            mask = occlude(mask, rng.uniform(0, 0.28), rng.uniform(0, 2 * np.pi))
         if rng.random() < 0.5:
             patches = (rng.random(np.array(mask.shape) // rng.integers(1, 6)) > rng.uniform(0, 0.15)).view(np.uint8)
             depth = depth * cv2.resize(patches, mask.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -40,14 +40,14 @@ def worn(example: Example, rng: np.random.Generator, clean_share: float) -> View
     return object_view(rgb, mask, camera_matrix, (depth + noise) * (depth > 0))
 
 
-def misdrawn(mask: np.ndarray, pixels: int, shift: np.ndarray) -> np.ndarray:
+def perturb_mask(mask: np.ndarray, pixels: int, shift: np.ndarray) -> np.ndarray:
     """The mask grown by some pixels (shrunk if negative), then moved by (x, y) pixels."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(pixels) + 1,) * 2)
     changed = (cv2.dilate if pixels > 0 else cv2.erode)(mask.astype(np.uint8), disc)
     return cv2.warpAffine(changed, np.column_stack([np.eye(2), shift]), mask.shape[::-1]).view(bool)
 
 
-def partly_hidden(mask: np.ndarray, share: float, direction: float) -> np.ndarray:
+def occlude(mask: np.ndarray, share: float, direction: float) -> np.ndarray:
     """The mask less that share of it, behind a straight edge that comes from a direction in radians."""
     rows, columns = np.nonzero(mask)
     hidden = np.argsort(-columns * np.cos(direction) - rows * np.sin(direction))[: int(share * len(rows))]

@@ -9,7 +9,7 @@ from servoing.arrays import Arrays, nested, within
 from servoing.cascade.controller import CascadeController
 from servoing.cascade.pose_estimator import Cascade
 from servoing.control import Controller, Limits
-from servoing.paper.classifiers import GoalMachines
+from servoing.paper.classifiers import GoalClassifiers
 from servoing.paper.controller import HandoverController, PaperController
 from servoing.poses import goal_ring
 
@@ -34,7 +34,7 @@ class ServoModel:
     radius: float
     with_depth: Cascade
     without_depth: Cascade
-    paper: tuple[tuple[GoalMachines, GoalMachines], ...] = ()
+    paper: tuple[tuple[GoalClassifiers, GoalClassifiers], ...] = ()
 
     @property
     def goals(self) -> list[np.ndarray]:
@@ -52,9 +52,9 @@ class ServoModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ServoModel":
         with_depth, without_depth = (Cascade.from_arrays(within(sight, arrays)) for sight in _SIGHTS)
-        paper: list[tuple[GoalMachines, GoalMachines]] = []
+        paper: list[tuple[GoalClassifiers, GoalClassifiers]] = []
         while pair := within(f"paper.{len(paper)}", arrays):
-            plans, grey = (GoalMachines.from_arrays(within(sight, pair), sight == "with_depth") for sight in _SIGHTS)
+            plans, grey = (GoalClassifiers.from_arrays(within(sight, pair), sight == "with_depth") for sight in _SIGHTS)
             paper.append((plans, grey))
         symmetry_deg, radius = int(arrays["symmetry_deg"]), float(arrays["radius"])
         return cls(arrays["goal"], symmetry_deg, radius, with_depth, without_depth, tuple(paper))

@@ -12,7 +12,7 @@ from simulation.rendering import NEAR, Light, render_bodies
 from simulation.shape import Shape
 from simulation.table import Table
 
-__all__ = ["Light", "Studio", "Table", "View"]
+__all__ = ["Light", "Render", "Studio", "Table"]
 
 BENEATH = 0.02  # metres behind the table's top
 BACKDROP = 255  # grey level behind the shapes where there is no table
@@ -20,7 +20,7 @@ DAYLIGHT = Light()
 
 
 @dataclass(frozen=True)
-class View:
+class Render:
     """A noiseless image. `ids` holds each pixel's index among the shapes shown, or -1."""
 
     rgb: np.ndarray
@@ -62,7 +62,7 @@ class Studio:
 
     def render(
         self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light = DAYLIGHT
-    ) -> View:
+    ) -> Render:
         """The view at `size` = (width, height)."""
         width, height = size
         if self.table is None:
@@ -83,7 +83,7 @@ class Studio:
             rgb[window][seen] = colours[seen]
             np.copyto(depth[window], depths, where=seen)
             ids[window] = bodies
-        return View(rgb, depth, ids)
+        return Render(rgb, depth, ids)
 
     def close(self) -> None:
         self._client.close()

@@ -14,7 +14,7 @@ from simulation.furniture import slab
 from simulation.kinematics import ArmModel
 from simulation.rendering import Light, render_bodies
 from simulation.shape import Shape
-from simulation.studio import Studio, View
+from simulation.studio import Render, Studio
 from simulation.table import FLOOR_COLOUR, FLOOR_DROP, Table
 
 STEP = 1 / 240  # seconds
@@ -94,7 +94,7 @@ class World:
 
     def render(
         self, snapshot: list[np.ndarray], camera_from_world: np.ndarray, matrix: np.ndarray, size: tuple[int, int]
-    ) -> View:
+    ) -> Render:
         """The table and the bodies, without the arm."""
         self._studio.place(snapshot)
         return self._studio.render(camera_from_world, matrix, size, self._light)

@@ -10,14 +10,14 @@ import numpy as np
 from benchmarks.data import data_folder
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
-from recognition.tabletop.segments import find_table, segment
+from recognition.tabletop import find_table, segment
 from robot_stack.files.meshes.read import read_mesh
-from robot_stack.teaching.synthetic.table_scenes import Conditions, TableView, table_views
+from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import KINDS, generate
 from simulation.shape import Shape
 
 FIRST_SEED = 2_000_000
-USUAL = Conditions((0.03, 0.12), (0.35, 0.8), (45, 75), (0.0015, 0.0015), ((320, 240), (640, 480)))
+USUAL = ViewConditions((0.03, 0.12), (0.35, 0.8), (45, 75), (0.0015, 0.0015), ((320, 240), (640, 480)))
 IN_VIEW = 0.9  # share of an object's outline that shows when it is in full view
 SIZE_SPREAD = 0.15
 
@@ -73,7 +73,7 @@ def run_trials(
     names: Sequence[str],
     shown: Sequence[Item],
     rounds: int,
-    conditions: Conditions = USUAL,
+    conditions: ViewConditions = USUAL,
     table_size: int = 5,
 ) -> list[Trial]:
     """Each round deals every item out to a table, and takes one frame aimed at each."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recognition.detector.training.colocalisation import common_regions
-from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.negatives import Negatives
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from robot_stack.files.images import read_picture
 
 BACKGROUNDS = "caltech101/BACKGROUND_Google"
@@ -59,15 +59,15 @@ DEVELOPMENT = {
 
 
 @cache
-def album(data: Path, folder: str) -> list[Photo]:
+def album(data: Path, folder: str) -> list[TrainingImage]:
     """A folder's photos, which keep their features from one split to the next. Near duplicates share a group."""
     photos = data / "photos"
     twins = {pair["b"]: pair["a"] for pair in json.loads((photos / "near_duplicates.json").read_text())}
     names = [f"{folder}/{path.name}" for path in sorted((photos / folder).glob("*.jpg"))]
-    return [Photo(read_picture(photos / name), group=twins.get(name, name)) for name in names]
+    return [TrainingImage(read_picture(photos / name), group=twins.get(name, name)) for name in names]
 
 
-def split(photos: list[Photo], count: int, seed: int) -> tuple[list[Photo], list[Photo]]:
+def split(photos: list[TrainingImage], count: int, seed: int) -> tuple[list[TrainingImage], list[TrainingImage]]:
     """`count` photos, at most half, and the rest without the near duplicates of those."""
     order = [photos[index] for index in np.random.default_rng([seed, len(photos)]).permutation(len(photos))]
     training = order[: min(count, len(photos) // 2)]
@@ -75,7 +75,9 @@ def split(photos: list[Photo], count: int, seed: int) -> tuple[list[Photo], list
     return training, [photo for photo in order if photo.group not in seen]
 
 
-def trials(data: Path, kind: Class, recipe: Recipe, negatives: int | None, photos: int | None) -> Iterator[Rates]:
+def trials(
+    data: Path, kind: Class, recipe: TrainingConfig, negatives: int | None, photos: int | None
+) -> Iterator[Rates]:
     """Each split's rates with the judge of `find --whole`."""
     for seed in range(SPLITS):
         shown, unseen = split(album(data, kind.folder), photos or kind.training, seed)
@@ -88,7 +90,9 @@ def trials(data: Path, kind: Class, recipe: Recipe, negatives: int | None, photo
 
 
 @cache
-def rates(data: Path, kind: Class, recipe: Recipe, negatives: int | None = 200, photos: int | None = None) -> Rates:
+def rates(
+    data: Path, kind: Class, recipe: TrainingConfig, negatives: int | None = 200, photos: int | None = None
+) -> Rates:
     """Mean rates over the splits. With `negatives` None there are as many as photos."""
     found, false = np.mean(list(trials(data, kind, recipe, negatives, photos)), axis=0)
     return float(found), float(false)

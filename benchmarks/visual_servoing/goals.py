@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.visual_servoing.subjects import model_of
 from robot_stack.teaching.pose_banks import pose_bank
-from robot_stack.teaching.synthetic.mesh_augmentation import varied
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
 from servoing.model import ServoModel
 from servoing.paper.training import STEERING, by_goal, poses_for, train_goal
 from servoing.pose_bank import Example
@@ -21,7 +21,7 @@ def training_banks(goals: Sequence[np.ndarray]) -> list[list[Sequence[Example]]]
     rng, sittings = np.random.default_rng(0), []
     for cup in (generate("cup", seed) for seed in range(CUPS)):
         poses = [pose for goal in goals for pose in poses_for(goal, rng)]
-        sittings.append((varied(cup, rng), symmetry_of(cup.vertices), poses))
+        sittings.append((augment_meshes(cup, rng), symmetry_of(cup.vertices), poses))
     return by_goal(pose_bank(sittings))
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from recognition.detection import ACCEPTED, Detection, box_of
 from recognition.detector.model import ClassModel
-from recognition.detector.pyramid import Scene
+from recognition.detector.pyramid import FeaturePyramid
 from recognition.features.crop import Crop
-from recognition.image.boxes import areas, cut, grown, intersections
+from recognition.image.boxes import areas, cut, intersections, pad_box
 from recognition.image.grabcut import CRISP, crispness
 
 SAME_OBJECT = 0.5  # share of the smaller box that two answers about one object have in common
@@ -25,19 +25,19 @@ def search(rgb: NDArray, models: Mapping[str, ClassModel], *, threshold: float =
         models: by label. They share the picture's features.
         threshold: the least probability reported.
     """
-    scene = Scene(rgb)
+    scene = FeaturePyramid(rgb)
     found = [each for label, model in models.items() for each in _find(scene, label, model, threshold)]
     return sorted(found, key=lambda detection: -detection.score)
 
 
 def judge_whole(rgb: NDArray, models: Mapping[str, ClassModel]) -> dict[str, float]:
     """The probability of each class, taking the whole picture as one crop."""
-    crop = Crop(Scene(rgb).rgb)
+    crop = Crop(FeaturePyramid(rgb).rgb)
     return {label: float(model.whole([crop])[0]) for label, model in models.items()}
 
 
-def _find(scene: Scene, label: str, model: ClassModel, threshold: float) -> list[Detection]:
-    boxes = [grown(box, 0, scene.rgb.shape) for box in model.proposer.propose(scene)]
+def _find(scene: FeaturePyramid, label: str, model: ClassModel, threshold: float) -> list[Detection]:
+    boxes = [pad_box(box, 0, scene.rgb.shape) for box in model.proposer.propose(scene)]
     scores = model.score_boxes(scene, boxes)
     examined: list[Detection] = []
     for index in np.argsort(-scores):
@@ -49,7 +49,7 @@ def _find(scene: Scene, label: str, model: ClassModel, threshold: float) -> list
     return [detection for detection in examined if detection.score >= threshold]
 
 
-def _refitted(scene: Scene, model: ClassModel, rough: Detection) -> Detection:
+def _refitted(scene: FeaturePyramid, model: ClassModel, rough: Detection) -> Detection:
     """The detection in its mask's own box, if that outline is crisp and still holds the object, not just its label."""
     box = box_of(rough.mask)
     if crispness(scene.rgb, rough.mask) > CRISP:

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from recognition.classifiers.lda import discriminants
 from recognition.detection import Box, box_of
-from recognition.detector.pyramid import Scene
-from recognition.detector.training.copy_paste import Practice
-from recognition.detector.training.samples import Photo
+from recognition.detector.pyramid import FeaturePyramid
+from recognition.detector.training.copy_paste import LabelledScene
+from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import MARGIN, Crop
-from recognition.image.boxes import areas, cut, frame, grown, intersections, overlaps
+from recognition.image.boxes import areas, box_iou, cut, frame, intersections, pad_box
 from recognition.image.grabcut import SURROUND, mask_in_box
 from recognition.tabletop.occupancy import hull
 
@@ -37,7 +37,7 @@ EVEN_HEAT = 0.77  # the upper quartile of a box's heat that speaks neither for n
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class HeatmapProposer:
     """A linear score of patch features: about 0 on the background and 1 on the object.
 
     Attributes:
@@ -52,19 +52,23 @@ class Heat:
 
     @classmethod
     def fit(
-        cls, photos: Sequence[Photo], practices: Sequence[Practice], negatives: Sequence[Crop], trust: float
+        cls,
+        photos: Sequence[TrainingImage],
+        practices: Sequence[LabelledScene],
+        negatives: Sequence[Crop],
+        trust: float,
     ) -> Self:
         """From the object's close-ups, its small copies in the practice scenes, and crops without it."""
         in_scenes, around = _parted([(practice.scene.tokens.patches, practice.mask) for practice in practices])
         close_up, beside = _parted(
-            [(p.region.tokens.patches, cut(p.outline, grown(p.bounds, MARGIN, p.rgb.shape))) for p in photos]
+            [(p.region.tokens.patches, cut(p.outline, pad_box(p.bounds, MARGIN, p.rgb.shape))) for p in photos]
         )
         typical = IN_SCENES * in_scenes.mean(axis=0) + (1 - IN_SCENES) * close_up.mean(axis=0)
         outside = [around, beside, *(crop.tokens.patches.reshape(-1, len(typical)) for crop in negatives)]
         weights, biases = discriminants(typical[None], np.concatenate(outside), SHRINKAGE)
         return cls(weights[0], biases[0], trust)
 
-    def propose(self, scene: Scene) -> NDArray:
+    def propose(self, scene: FeaturePyramid) -> NDArray:
         """(n, 4) boxes that may hold the object: those of the things that the hottest patches belong to."""
         heat = self.of(scene.tokens.patches)
         peaks = _smoothed(heat)
@@ -80,7 +84,7 @@ class Heat:
             peaks[cv2.dilate(hull(thing.astype(np.uint8)), np.ones((2 * FINER + 1, 2 * FINER + 1))) > 0] = 0
         return np.array(boxes, float).reshape(-1, 4)
 
-    def support(self, scene: Scene, boxes: ArrayLike) -> NDArray:
+    def support(self, scene: FeaturePyramid, boxes: ArrayLike) -> NDArray:
         """(n,) what to add to the margin of each box's crop.
 
         A crop alone makes little of an object that is cut off or seen from a new side, and takes a bottle's belly
@@ -90,13 +94,13 @@ class Heat:
         within = [cut(heat, _on_grid(box, scene, heat)) for box in np.reshape(boxes, (-1, 4))]
         return self.trust * (np.array([np.quantile(each, 0.75) for each in within]) - EVEN_HEAT)
 
-    def outline(self, scene: Scene, box: Box) -> NDArray:
+    def outline(self, scene: FeaturePyramid, box: Box) -> NDArray:
         """The mask of the object in the box: its patches, with colour to settle the edge."""
         heat = self.of(scene.tokens.patches)
         within = np.zeros(heat.shape, bool)
         cut(within, _on_grid(box, scene, heat))[:] = True
         thing = hottest_thing(scene.tokens, heat, within)
-        if overlaps(blob_box(thing, frame(scene.rgb)), box)[0, 0] < SAME_THING:  # a neighbour's peak lay in the box
+        if box_iou(blob_box(thing, frame(scene.rgb)), box)[0, 0] < SAME_THING:  # a neighbour's peak lay in the box
             return mask_in_box(scene.rgb, box)
         return mask_of(scene.rgb, thing)
 
@@ -146,11 +150,11 @@ def mask_of(rgb: NDArray, thing: NDArray) -> NDArray:
     cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
     belief = cv2.resize(cv2.GaussianBlur(solid.astype(np.float32), (0, 0), FINER), rgb.shape[1::-1])
     box = blob_box(thing, frame(rgb))
-    return mask_in_box(rgb, box, cut(belief, grown(box, SURROUND, rgb.shape)) / belief.max())
+    return mask_in_box(rgb, box, cut(belief, pad_box(box, SURROUND, rgb.shape)) / belief.max())
 
 
-def _on_grid(box: ArrayLike, scene: Scene, grid: NDArray) -> Box:
-    return grown(np.asarray(box) * np.tile(np.divide(grid.shape[::-1], scene.rgb.shape[1::-1]), 2), 0, grid.shape)
+def _on_grid(box: ArrayLike, scene: FeaturePyramid, grid: NDArray) -> Box:
+    return pad_box(np.asarray(box) * np.tile(np.divide(grid.shape[::-1], scene.rgb.shape[1::-1]), 2), 0, grid.shape)
 
 
 def _parted(views: Sequence[tuple[NDArray, NDArray]]) -> tuple[NDArray, NDArray]:

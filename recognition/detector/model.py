@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from recognition.classifiers.kpca_svm import KernelModel
-from recognition.detector.heatmap import Heat
-from recognition.detector.pyramid import Scene
-from recognition.detector.sliding_window import Templates
+from recognition.detector.heatmap import HeatmapProposer
+from recognition.detector.pyramid import FeaturePyramid
+from recognition.detector.sliding_window import WindowProposer
 from recognition.features.crop import FEATURES, Crop, feature_rows
 
 METHODS = ("gabor", "intensity", "learned")
@@ -18,7 +18,7 @@ PRESETS = ("default", "paper")
 
 
 @dataclass(frozen=True)
-class Estimate:
+class DetectorErrorRates:
     """Cross-validated error rates, over so many photos and negatives."""
 
     miss_rate: float
@@ -32,12 +32,12 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class CropClassifier:
     """KPCA+SVM on some of a crop's named features."""
 
     features: tuple[str, ...]
     machine: KernelModel
-    estimate: Estimate
+    estimate: DetectorErrorRates
 
     def __call__(self, crops: Sequence[Crop]) -> NDArray:
         """(n,) probability that each crop shows the object."""
@@ -56,7 +56,7 @@ class Judge:
         if unknown := set(features) - set(FEATURES):
             raise ValueError(f"This version does not know the features {sorted(unknown)}. Teach the object again.")
         miss, false_positive, photos, negatives = arrays["estimate"].tolist()
-        estimate = Estimate(miss, false_positive, int(photos), int(negatives))
+        estimate = DetectorErrorRates(miss, false_positive, int(photos), int(negatives))
         return cls(features, KernelModel.from_arrays(arrays), estimate)
 
 
@@ -75,24 +75,24 @@ class ClassModel:
 
     method: str
     preset: str
-    whole: Judge
-    window: Judge
-    proposer: Templates | Heat
+    whole: CropClassifier
+    window: CropClassifier
+    proposer: WindowProposer | HeatmapProposer
 
     @property
-    def estimate(self) -> Estimate:
+    def estimate(self) -> DetectorErrorRates:
         """How well whole pictures are judged; `window.estimate` is that of a search's candidates."""
         return self.whole.estimate
 
     def score_whole(self, pictures: Sequence[NDArray]) -> NDArray:
         """(n,) probability that each picture shows the object."""
-        return self.whole([Crop(Scene(rgb).rgb) for rgb in pictures])
+        return self.whole([Crop(FeaturePyramid(rgb).rgb) for rgb in pictures])
 
-    def score_boxes(self, picture: NDArray | Scene, boxes: ArrayLike) -> NDArray:
+    def score_boxes(self, picture: NDArray | FeaturePyramid, boxes: ArrayLike) -> NDArray:
         """(n,) probability that the object fills each (x, y, width, height) box. Classes may share one Scene."""
-        scene = picture if isinstance(picture, Scene) else Scene(picture)
+        scene = picture if isinstance(picture, FeaturePyramid) else FeaturePyramid(picture)
         margins = self.window.margins([scene.crop(box) for box in np.reshape(boxes, (-1, 4))])
-        if isinstance(self.proposer, Heat):
+        if isinstance(self.proposer, HeatmapProposer):
             margins += self.proposer.support(scene, boxes)
         return self.window.machine.calibrate(margins)
 
@@ -112,5 +112,7 @@ class ClassModel:
             for part in ("whole.", "window.", "proposer.")
         )
         method, preset = str(arrays["method"]), str(arrays["preset"])
-        kind = Heat if method == "learned" else Templates
-        return cls(method, preset, Judge.from_arrays(whole), Judge.from_arrays(window), kind(**proposer))
+        kind = HeatmapProposer if method == "learned" else WindowProposer
+        return cls(
+            method, preset, CropClassifier.from_arrays(whole), CropClassifier.from_arrays(window), kind(**proposer)
+        )

@@ -11,7 +11,7 @@ from recognition.detector.training.samples import check_picture
 from recognition.features.crop import Crop
 from recognition.features.gradients import cell_weights, edge_channels, lab_channels
 from recognition.features.intensity import resized, shrunk
-from recognition.image.boxes import grown
+from recognition.image.boxes import pad_box
 
 if TYPE_CHECKING:
     from recognition.features.dinov2 import Tokens
@@ -21,7 +21,7 @@ CELL_PIXELS = 4  # a cell is pooled from the coarsest octave that gives it this 
 LEARNED_PATCHES = 588  # 28 by 21 for a 4:3 picture
 
 
-class Scene:
+class FeaturePyramid:
     """One picture's features, each computed when a class first asks for it."""
 
     def __init__(self, rgb: NDArray) -> None:
@@ -33,7 +33,7 @@ class Scene:
 
     def crop(self, box: ArrayLike) -> Crop:
         """The crop for an object that fills the box."""
-        key = grown(box, 0, self.rgb.shape)
+        key = pad_box(box, 0, self.rgb.shape)
         if key not in self.crops:
             self.crops[key] = Crop.around(self.rgb, key)
         return self.crops[key]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from recognition.classifiers.lda import discriminants
 from recognition.detection import Box
-from recognition.detector.pyramid import Scene, cheap_cells, cheap_channels
-from recognition.detector.training.copy_paste import Practice
+from recognition.detector.pyramid import FeaturePyramid, cheap_cells, cheap_channels
+from recognition.detector.training.copy_paste import LabelledScene
 from recognition.features.crop import MARGIN, Crop
 from recognition.features.intensity import resized
 from recognition.image.boxes import strongest
@@ -32,7 +32,7 @@ SHRINKAGE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Templates:
+class WindowProposer:
     """One template for each of a class's usual proportions.
 
     Attributes:
@@ -46,7 +46,7 @@ class Templates:
     aspects: NDArray
 
     @classmethod
-    def fit(cls, crops: Sequence[Crop], practices: Sequence[Practice], rng: np.random.Generator) -> Self:
+    def fit(cls, crops: Sequence[Crop], practices: Sequence[LabelledScene], rng: np.random.Generator) -> Self:
         """From crops of the object, against the windows of the practice scenes."""
         ratios = np.array([crop.rgb.shape[1] / crop.rgb.shape[0] for crop in crops])
         steps, options = np.log(ratios) / np.log(ASPECT_STEP), np.arange(-6, 7)
@@ -61,7 +61,7 @@ class Templates:
         weights, biases = discriminants(means, background, SHRINKAGE)
         return cls(weights.reshape(-1, *cells.shape[1:]), biases, options[chosen])
 
-    def propose(self, scene: Scene) -> NDArray:
+    def propose(self, scene: FeaturePyramid) -> NDArray:
         """(n, 4) boxes that may hold the object, best first."""
         boxes, scores = [np.empty((0, 4))], [np.empty(0)]
         for weights, bias, aspect in zip(self.weights, self.biases, self.aspects, strict=True):
@@ -76,7 +76,7 @@ class Templates:
         found = np.concatenate(boxes)
         return found[strongest(found, np.concatenate(scores), CANDIDATES, SAME_CANDIDATE)]
 
-    def outline(self, scene: Scene, box: Box) -> NDArray:
+    def outline(self, scene: FeaturePyramid, box: Box) -> NDArray:
         """The mask of the object that was found in the box."""
         return mask_in_box(scene.rgb, box)
 
@@ -93,7 +93,7 @@ def _covering(nearness: NDArray) -> list[int]:
     return chosen
 
 
-def _levels(scene: Scene, aspect: int) -> Iterator[tuple[NDArray, NDArray]]:
+def _levels(scene: FeaturePyramid, aspect: int) -> Iterator[tuple[NDArray, NDArray]]:
     """Each scale's grid of cells, and a cell's width and height in pixels."""
     size = np.array(scene.rgb.shape[1::-1])
     side = max(SMALLEST * size.max(), 16) * (1 + 2 * MARGIN) / CELLS

@@ -12,7 +12,7 @@ from recognition.features.gabor import gabor_energy, gabor_maps
 from recognition.features.gradients import cell_weights, edge_channels, lab_channels, pooled, rebinned, unit
 from recognition.features.intensity import normalised_intensity, resized, shrunk
 from recognition.features.second_order import centre_moments, local_descriptors, quadrant_moments
-from recognition.image.boxes import cut, grown
+from recognition.image.boxes import cut, pad_box
 
 if TYPE_CHECKING:
     from recognition.features.dinov2 import Tokens
@@ -39,7 +39,7 @@ class Crop:
     @classmethod
     def around(cls, rgb: NDArray, box: ArrayLike) -> Self:
         """The crop for an object that fills the box."""
-        return cls(cut(rgb, grown(box, MARGIN, rgb.shape)))
+        return cls(cut(rgb, pad_box(box, MARGIN, rgb.shape)))
 
     def blocks(self, names: Sequence[str]) -> list[NDArray]:
         """The vectors of these FEATURES. Each vector gets a kernel of its own."""

@@ -19,7 +19,7 @@ STOCK_SURFACES = ("coins.png", "brick.png", "gravel.png", "grass.png", "page.png
 SCENE_SHARE = 0.7  # of stock pictures; surfaces are easy to reject
 
 
-def generated_clutter(rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
+def dead_leaves(rng: np.random.Generator, size: tuple[int, int]) -> NDArray:
     """A (width, height) heap of shaded shapes of all sizes, which has a photograph's statistics ("dead leaves")."""
     canvas = shaded(rng, size)
     count = int(np.exp(rng.uniform(0, np.log(30 + max(size) / 4))))
@@ -29,7 +29,7 @@ def generated_clutter(rng: np.random.Generator, size: tuple[int, int]) -> NDArra
     return np.clip(cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.2)) + noise, 0, 255).astype(np.uint8)
 
 
-def stock_clutter(rng: np.random.Generator, size: tuple[int, int], smallest: float) -> NDArray:
+def stock_backgrounds(rng: np.random.Generator, size: tuple[int, int], smallest: float) -> NDArray:
     """A (width, height) piece of a stock photograph, from `smallest` of its side to all of it."""
     photo = _stock(str(rng.choice(STOCK_SCENES if rng.random() < SCENE_SHARE else STOCK_SURFACES)))
     piece = cut(photo, random_box(rng, photo.shape, size[0] / size[1], smallest))

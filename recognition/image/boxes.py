@@ -17,7 +17,7 @@ def areas(boxes: ArrayLike) -> NDArray:
     return _rows(boxes)[:, 2:].prod(axis=1)
 
 
-def overlaps(a: ArrayLike, b: ArrayLike) -> NDArray:
+def box_iou(a: ArrayLike, b: ArrayLike) -> NDArray:
     """(n, m) intersection over union."""
     shared = intersections(a, b)
     return shared / np.maximum(areas(a)[:, None] + areas(b) - shared, 1e-9)
@@ -29,11 +29,11 @@ def strongest(boxes: ArrayLike, scores: ArrayLike, count: int, overlap: float) -
     kept: list[int] = []
     while len(left) and len(kept) < count:
         kept.append(int(left[0]))
-        left = left[1:][overlaps(rows[left[0]], rows[left[1:]])[0] <= overlap]
+        left = left[1:][box_iou(rows[left[0]], rows[left[1:]])[0] <= overlap]
     return kept
 
 
-def grown(box: ArrayLike, margin: float, shape: tuple[int, ...]) -> Box:
+def pad_box(box: ArrayLike, margin: float, shape: tuple[int, ...]) -> Box:
     """The box with `margin` of its size added on every side, cut to a picture of this shape. It is never empty."""
     corner, size = np.split(np.asarray(box, float), 2)
     limit = np.array(shape[1::-1])

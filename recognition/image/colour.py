@@ -24,7 +24,7 @@ def brightness(rgb: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]).astype(np.float32)
 
 
-def vivid_grey(rgb: np.ndarray) -> np.ndarray:
+def contrast_grey(rgb: np.ndarray) -> np.ndarray:
     """A grey picture in which a strong red or blue stands out from black, as it hardly does in luminance."""
     red, green, blue = cv2.split(rgb)
     return cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.5, cv2.max(cv2.max(red, green), blue), 0.5, 0)

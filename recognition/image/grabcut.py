@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from recognition.detection import box_of
 from recognition.features.intensity import shrunk
-from recognition.image.boxes import cut, grown
+from recognition.image.boxes import cut, pad_box
 
 SURROUND = 0.25  # of the box's size on each side, from which the background's colours are taken
 CUT_SIDE = 80  # px at which GrabCut runs; its time grows with the pixels
@@ -27,7 +27,7 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
         belief: a map of any size that covers the box grown by SURROUND: 1 on the object, 0 off it. Colour then
             settles only what the map leaves in doubt.
     """
-    window = grown(box, SURROUND, rgb.shape)
+    window = pad_box(box, SURROUND, rgb.shape)
     small = np.ascontiguousarray(shrunk(cut(rgb, window), CUT_SIDE))
     from_box = belief is None
     if belief is None:
@@ -53,7 +53,7 @@ def mask_in_box(rgb: NDArray, box: ArrayLike, belief: NDArray | None = None) -> 
 
 def crispness(rgb: NDArray, mask: NDArray) -> float:
     """How far a mask can be trusted: the share of its outline on a change of colour, less that of its surroundings."""
-    window = grown(box_of(mask), SURROUND, rgb.shape)
+    window = pad_box(box_of(mask), SURROUND, rgb.shape)
     small = np.ascontiguousarray(shrunk(cut(rgb, window), CUT_SIDE))
     inside = cv2.resize(cut(mask, window).astype(np.uint8), small.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     outline = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((2, 2))) > 0

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from recognition.detection import ACCEPTED, SAME_REGION, Detection, box_of
-from recognition.sift.hypothesis import PROMISING, Sighting
+from recognition.sift.hypothesis import PROMISING, Hypothesis
 from recognition.tabletop.occupancy import SQUARE, hull
 
 GRID = 160  # px along the longer side of the scene, at which outlines are compared
@@ -20,12 +20,12 @@ SURE = 0.95
 AS_GOOD = 0.4  # likeness by which a view may trail the best, and still add to the mask
 
 
-def instances(sightings: Iterable[Sighting], shape: tuple[int, ...]) -> list[Detection]:
+def instances(sightings: Iterable[Hypothesis], shape: tuple[int, ...]) -> list[Detection]:
     """The accepted things in a scene of this shape, the most alike first. Look-alikes may still share a region."""
     step = max(1, max(shape[:2]) // GRID)
     masks = ((each, each.mask(shape)[::step, ::step]) for each in sightings if each.score >= PROMISING)
     outlines = {sighting: hull(mask.astype(np.uint8)) for sighting, mask in masks if mask.any()}
-    things: list[list[Sighting]] = []
+    things: list[list[Hypothesis]] = []
     for new in outlines:
         linked = [thing for thing in things if any(_are_one(new, old, outlines) for old in thing)]
         things = [thing for thing in things if thing not in linked] + [[*chain(*linked), new]]
@@ -34,7 +34,7 @@ def instances(sightings: Iterable[Sighting], shape: tuple[int, ...]) -> list[Det
     return [_detection(thing, shape) for thing in ranked if _score(thing) >= ACCEPTED]
 
 
-def _are_one(first: Sighting, second: Sighting, outlines: Mapping[Sighting, np.ndarray]) -> bool:
+def _are_one(first: Hypothesis, second: Hypothesis, outlines: Mapping[Hypothesis, np.ndarray]) -> bool:
     if first.name != second.name:
         return False
     a, b = outlines[first], outlines[second]
@@ -45,13 +45,13 @@ def _are_one(first: Sighting, second: Sighting, outlines: Mapping[Sighting, np.n
     return bool(shared >= SAME_THING or (smaller < SIDE_FACE * larger and (cv2.dilate(a, SQUARE) & b).any()))
 
 
-def _score(thing: Sequence[Sighting]) -> float:
+def _score(thing: Sequence[Hypothesis]) -> float:
     """Each view that sees it is further evidence."""
     best_by_view = {each.reference: each.score for each in sorted(thing, key=lambda each: each.score)}
     return float(1 - np.prod([1 - score for score in best_by_view.values()]))
 
 
-def _detection(thing: Sequence[Sighting], shape: tuple[int, ...]) -> Detection:
+def _detection(thing: Sequence[Hypothesis], shape: tuple[int, ...]) -> Detection:
     """The mask is that of the best views, and of any sure one that shows another face."""
     mask = np.zeros(shape[:2], bool)
     for each in thing:

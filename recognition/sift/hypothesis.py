@@ -15,7 +15,7 @@ PROMISING = 0.1  # score from which a look was not in vain
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Hypothesis:
     """A reference laid on the scene, with the evidence for it."""
 
     name: str

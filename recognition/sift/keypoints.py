@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from recognition.image.colour import vivid_grey
+from recognition.image.colour import contrast_grey
 
 CONTRAST = 0.015  # Lowe's 0.04 leaves nothing on a label in a dim room
 TILT = 1.8  # squeeze of a simulated view: a surface turned by 56 degrees
@@ -38,7 +38,7 @@ def joined(parts: Sequence[Keypoints]) -> Keypoints:
 def detect(rgb: np.ndarray, limit: int, mask: np.ndarray | None = None) -> Keypoints:
     """The strongest `limit` keypoints of a picture, within the mask if there is one."""
     sift = cv2.SIFT.create(limit, contrastThreshold=CONTRAST, enable_precise_upscale=True)
-    grey = vivid_grey(rgb)
+    grey = contrast_grey(rgb)
     found, histograms = sift.detectAndCompute(grey, None if mask is None else mask.astype(np.uint8))
     histograms = histograms if found else np.zeros((0, 128), np.float32)
     fields = np.array([(*k.pt, k.size, k.angle) for k in found], np.float32).reshape(-1, 4)

@@ -10,11 +10,11 @@ import numpy as np
 from recognition.detection import Detection, box_of, one_per_region
 from recognition.sift.grouping import instances
 from recognition.sift.homography import FEWEST, Placement, largest_group, place, project
-from recognition.sift.hypothesis import PROMISING, Sighting
+from recognition.sift.hypothesis import PROMISING, Hypothesis
 from recognition.sift.keypoints import detect
 from recognition.sift.matching import KeypointIndex, Matches
 from recognition.sift.model import Reference, SiftModel
-from recognition.sift.verification import Scene
+from recognition.sift.verification import PhotometricVerifier
 
 MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
@@ -55,10 +55,10 @@ class SiftSearch:
 
     def sightings(
         self, rgb: np.ndarray, names: Collection[str], region: np.ndarray | None = None
-    ) -> Iterator[Sighting]:
+    ) -> Iterator[Hypothesis]:
         """The most promising placements, each checked against the pixels; with a `region`, against its pixels alone."""
         keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT), region)
-        queue, scene, weak_looks = _Queue(), Scene(rgb, region), WEAK_LOOKS
+        queue, scene, weak_looks = _Queue(), PhotometricVerifier(rgb, region), WEAK_LOOKS
         patience = SHORTLIST
         for number, matches in self._index.match(keypoints):
             patience -= queue.add(number, matches) < STRONG
@@ -83,7 +83,7 @@ class SiftSearch:
             if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
                 continue
             agreement = scene.agreement(reference, placement.homography, flat=name in self._flat)
-            sighting = Sighting(name, reference, placement, agreement)
+            sighting = Hypothesis(name, reference, placement, agreement)
             settled = agreement.pattern > SETTLED
             outlines[name] += [outline] * (LOOKS_PER_INSTANCE if settled else 1)
             weak_looks -= weak and sighting.score < PROMISING

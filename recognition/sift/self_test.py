@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from recognition.detection import ACCEPTED, box_of
-from recognition.error_rates import Estimate
-from recognition.image.backgrounds import generated_clutter
+from recognition.error_rates import ErrorRates
+from recognition.image.backgrounds import dead_leaves
 from recognition.sift.homography import corners
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
@@ -23,7 +23,7 @@ def estimate(
     masks: Sequence[np.ndarray],
     negatives: Sequence[np.ndarray],
     rng: np.random.Generator,
-) -> Estimate:
+) -> ErrorRates:
     """Look for the object pasted at a slant on clutter, and in pictures without it."""
     chosen = np.linspace(0, len(pictures), TRIALS, endpoint=False).astype(int)
     held_out = len(pictures) >= FEWEST_TO_HOLD_OUT
@@ -37,9 +37,9 @@ def estimate(
         search = SiftSearch({"object": rest})
         found += [_is_found(search, _pasted(pictures[i], masks[i], rng)) for i in fold]
     without = [_shrunk(negatives[i]) for i in rng.permutation(len(negatives))[:TRIALS]]
-    without += [generated_clutter(rng, SCENE) for _ in range(TRIALS - len(without))]
+    without += [dead_leaves(rng, SCENE) for _ in range(TRIALS - len(without))]
     source = "pictures held out in turn" if held_out else "copies of its own pictures, so it is optimistic"
-    return Estimate(
+    return ErrorRates(
         1 - float(np.mean(found)),
         float(np.mean([_is_found(search, picture) for picture in without])),
         f"{TRIALS} pictures without the object and {TRIALS} with it, slanted and dimmed on clutter, from {source}",
@@ -58,7 +58,7 @@ def _pasted(rgb: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.n
     slanted = (source - source.mean(axis=0)) * rng.permutation([1, 0.75]) * rng.uniform(0.9, 1.1, (4, 1))
     warp = cv2.getPerspectiveTransform(np.float32(source), np.float32(slanted @ turn.T + np.divide(SCENE, 2)))
     placed = cv2.warpPerspective(cutout, warp, SCENE)
-    scene = np.where(placed[..., 3:] > 127, placed[..., :3], generated_clutter(rng, SCENE)) * rng.uniform(0.6, 1)
+    scene = np.where(placed[..., 3:] > 127, placed[..., :3], dead_leaves(rng, SCENE)) * rng.uniform(0.6, 1)
     return np.clip(cv2.GaussianBlur(scene, (0, 0), 0.7) + rng.normal(0, 2, scene.shape), 0, 255).astype(np.uint8)
 
 

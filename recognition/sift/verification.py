@@ -47,7 +47,7 @@ class Agreement(NamedTuple):
     growth: float
 
 
-class Scene:
+class PhotometricVerifier:
     """A picture, ready to be compared with many references; outside `region`, the object may be hidden."""
 
     def __init__(self, rgb: np.ndarray, region: np.ndarray | None = None) -> None:
@@ -71,7 +71,7 @@ class Scene:
         for _ in range(2):
             seen = self._aligned(seen, reference, core)
             pair = [cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1) for p in (reference.rgb, seen)]
-            ours, theirs = (colour.vivid_grey(picture) for picture in pair)
+            ours, theirs = (colour.contrast_grey(picture) for picture in pair)
             detail, repeated = _correlation(ours, theirs, core)
             pattern = float((detail * repeated)[core].sum() / (detail[core].sum() + 4))
             if not DOUBTFUL[0] < pattern < DOUBTFUL[1]:
@@ -80,7 +80,7 @@ class Scene:
         core, detail, repeated = core[SAMPLE], detail[SAMPLE], repeated[SAMPLE]
         expected, found = (cv2.blur(picture, (3, 3))[SAMPLE][core] for picture in pair)
         if self._grey or colour.is_grey(reference.rgb):
-            expected, found = (np.repeat(colour.vivid_grey(c[None]).T, 3, axis=1) for c in (expected, found))
+            expected, found = (np.repeat(colour.contrast_grey(c[None]).T, 3, axis=1) for c in (expected, found))
         matched = (detail * repeated)[core]
         around = cv2.blur(detail * repeated * core, (11, 11))[core]
         unlike, clash = colour.between_cameras(expected, found, matched + 0.05)
@@ -111,7 +111,7 @@ class Scene:
 
     def _aligned(self, seen: np.ndarray, reference: Reference, core: np.ndarray) -> np.ndarray:
         """Take up by optical flow what a homography leaves over on an object that is not flat."""
-        expected, found = (colour.vivid_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
+        expected, found = (colour.contrast_grey(picture).astype(np.float32) for picture in (reference.rgb, seen))
         levelled = np.clip(_levelled(found, expected, core), 0, 255)
         expected = np.where(reference.mask, expected, levelled)
         flow = self._flow.calc(expected.astype(np.uint8), levelled.astype(np.uint8), None)

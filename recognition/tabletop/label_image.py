@@ -30,7 +30,7 @@ Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)
-class Relief:
+class LabelImage:
     """What stands on the table.
 
     Attributes:
@@ -54,10 +54,10 @@ class Relief:
         return back_project(columns.start + stride * u, rows.start + stride * v, depth[v, u], self.camera_matrix)
 
 
-def measure_relief(depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, ceiling: float = CEILING) -> Relief:
+def measure_relief(depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, ceiling: float = CEILING) -> LabelImage:
     """Number the objects that stand on `plane` and are lower than `ceiling`."""
     depth = _cleaned(depth, plane.noise)
-    relief = Relief(depth, camera_matrix, np.zeros(depth.shape, np.uint16), {})
+    relief = LabelImage(depth, camera_matrix, np.zeros(depth.shape, np.uint16), {})
     table_from_pixel = (plane.table_from_camera[:3, :3] @ np.linalg.inv(camera_matrix)).astype(np.float32)
     heights = _coordinate(table_from_pixel[2], depth, 0, 0) + np.float32(plane.offset)
     heights *= (depth > 0) & (depth < FARTHEST) & (heights < ceiling)

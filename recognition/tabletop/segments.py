@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from recognition.detection import Box
-from recognition.tabletop.label_image import STEP, Relief, grown, measure_relief
+from recognition.tabletop.label_image import STEP, LabelImage, grown, measure_relief
 from recognition.tabletop.occupancy import FINEST_CELL, SQUARE, Footprint
 from recognition.tabletop.plane import Plane, check_depth, find_table
 from recognition.tabletop.rims import TOP_BAND
@@ -52,7 +52,7 @@ def segment(rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, plane
     return [_describe(rgb, relief, label, plane) for label in relief.windows]
 
 
-def _describe(rgb: np.ndarray, relief: Relief, label: int, plane: Plane) -> Segment:
+def _describe(rgb: np.ndarray, relief: LabelImage, label: int, plane: Plane) -> Segment:
     rows, columns = window = relief.windows[label]
     mask = relief.labels == label
     points = relief.points(label)
@@ -74,7 +74,7 @@ def _describe(rgb: np.ndarray, relief: Relief, label: int, plane: Plane) -> Segm
     )
 
 
-def _is_hidden(relief: Relief, label: int) -> bool:
+def _is_hidden(relief: LabelImage, label: int) -> bool:
     window = grown(relief.windows[label], 2)
     labels, depth = relief.labels[window], relief.depth[window]
     beside = cv2.dilate(depth * (labels == label), SQUARE, iterations=2)

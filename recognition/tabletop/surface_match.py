@@ -7,8 +7,8 @@ import numpy as np
 
 from recognition.detection import box_of
 from recognition.image import colour
-from recognition.tabletop.icp import POINTS, TOLERANCE, YAWS, Stances, explained, stances
-from recognition.tabletop.surface_model import Surface
+from recognition.tabletop.icp import POINTS, TOLERANCE, YAWS, PlanarPoses, explained, stances
+from recognition.tabletop.surface_model import SurfaceModel
 
 YAW_STEPS = 3  # colours are compared this many times between two aligned yaws
 SEARCH_POINTS, REFINE_POINTS, VERDICT_POINTS = 700, 1500, 8000
@@ -48,7 +48,7 @@ class Fit(NamedTuple):
     detail: float = 0.0
 
 
-class Sight:
+class SegmentCloud:
     """One segment of a picture, with its points in the table's frame (z up from the top)."""
 
     def __init__(
@@ -75,7 +75,7 @@ class Sight:
         self.cloud = pixels @ np.linalg.inv(self.projection).T + self.eye
 
 
-def compare(surface: Surface, sight: Sight) -> Fit:
+def compare(surface: SurfaceModel, sight: SegmentCloud) -> Fit:
     """Align the surface by shape, choose its yaw by colour, and weigh what then agrees."""
     if len(sight.cloud) < POINTS // 2:
         return Fit(0.0)
@@ -87,11 +87,11 @@ def compare(surface: Surface, sight: Sight) -> Fit:
     picture = cv2.GaussianBlur(sight.rgb, (0, 0), blur)
     poses = poses.take(np.flatnonzero(shares > shares.max() - 0.2))
     turns = (np.arange(YAW_STEPS) - YAW_STEPS // 2) * 2 * np.pi / (YAWS * YAW_STEPS)
-    poses = Stances(np.add.outer(poses.yaws, turns).ravel(), np.repeat(poses.shifts, YAW_STEPS, axis=0))
+    poses = PlanarPoses(np.add.outer(poses.yaws, turns).ravel(), np.repeat(poses.shifts, YAW_STEPS, axis=0))
     best = _best(surface, sight, picture, poses, SEARCH_POINTS)
     for step in (1.5, 1, 0.5, 0.5):
         moves = np.vstack([np.zeros(4), np.eye(4), -np.eye(4)]) * step
-        around = Stances(best.yaws + moves[:, 3] * np.radians(2), best.shifts + moves[:, :3] * surface.spacing)
+        around = PlanarPoses(best.yaws + moves[:, 3] * np.radians(2), best.shifts + moves[:, :3] * surface.spacing)
         best = _best(surface, sight, picture, around, REFINE_POINTS)
     return _weighed(surface, sight, picture, best)
 
@@ -106,7 +106,9 @@ class _Overlay(NamedTuple):
     missing: np.ndarray
 
 
-def _overlay(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, count: int) -> _Overlay:
+def _overlay(
+    surface: SurfaceModel, sight: SegmentCloud, picture: np.ndarray, poses: PlanarPoses, count: int
+) -> _Overlay:
     turned = poses.rotations.transpose(0, 2, 1)
     rays = surface.points[:count] @ turned + (poses.shifts - sight.eye).astype(np.float32)[:, None]
     cosine = -np.einsum("kni,kni->kn", rays, surface.normals[:count] @ turned) / np.linalg.norm(rays[:, :1], axis=2)
@@ -120,7 +122,9 @@ def _overlay(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances
     return _Overlay((x, y), colours, facing, confirmed, (cosine > AT_OUTLINE) & (beyond > reach))
 
 
-def _best(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, count: int) -> Stances:
+def _best(
+    surface: SurfaceModel, sight: SegmentCloud, picture: np.ndarray, poses: PlanarPoses, count: int
+) -> PlanarPoses:
     """The pose whose colours and outline differ least from the picture's."""
     seen = _overlay(surface, sight, picture, poses, count)
     expected, weight = surface.colours[:count].astype(np.float32), seen.confirmed.astype(np.float32)
@@ -130,7 +134,7 @@ def _best(surface: Surface, sight: Sight, picture: np.ndarray, poses: Stances, c
     return poses.take([int(np.argmin((wrong + 5) / (weight.sum(axis=1) + seen.missing.sum(axis=1) + 5)))])
 
 
-def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances) -> Fit:
+def _weighed(surface: SurfaceModel, sight: SegmentCloud, picture: np.ndarray, pose: PlanarPoses) -> Fit:
     pixels, *overlay = _overlay(surface, sight, picture, pose, VERDICT_POINTS)
     colours, facing, confirmed, missing = (row[0] for row in overlay)
     share = float(explained(surface, sight.cloud, pose)[0])
@@ -165,7 +169,7 @@ def _weighed(surface: Surface, sight: Sight, picture: np.ndarray, pose: Stances)
     )
 
 
-def _main_part(surface: Surface) -> np.ndarray:
+def _main_part(surface: SurfaceModel) -> np.ndarray:
     top = (surface.normals[:, 2] > UPWARD) | (surface.points[:, 2] > SHOULDER * surface.height)
     return top if top.mean() > 0.5 else ~top
 

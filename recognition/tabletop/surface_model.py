@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from recognition.geometry import ObjectView
+from recognition.geometry import PosedView
 
 POINTS_ACROSS = 80  # along the diagonal of the object's box: 2 mm apart on a can
 GRID_MARGIN = 4  # cells around the object in which the nearest point is tabulated
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class SurfaceModel:
     """Points in shuffled order, in a frame with z = 0 under the object, so that any prefix covers it evenly.
 
     Attributes:
@@ -30,7 +30,7 @@ class Surface:
     colours: np.ndarray
 
     @classmethod
-    def learn(cls, views: Sequence[ObjectView]) -> Self:
+    def learn(cls, views: Sequence[PosedView]) -> Self:
         """Average what the views show of each small cell of the surface."""
         samples = np.concatenate([_samples(view) for view in views])
         points, normals = samples[:, :3], samples[:, 3:6]
@@ -84,7 +84,7 @@ class Surface:
         return cls(arrays["points"], arrays["normals"], arrays["colours"])
 
 
-def _samples(view: ObjectView) -> np.ndarray:
+def _samples(view: PosedView) -> np.ndarray:
     """(n, 9) position, normal and colour of a view's pixels, in the object's frame."""
     rows, columns = np.indices(view.depth.shape, np.float32)
     rays = np.dstack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(view.camera_matrix).T.astype(np.float32)

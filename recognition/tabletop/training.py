@@ -7,7 +7,7 @@ import numpy as np
 
 from recognition.classifiers.kpca_svm import KernelModel, train
 from recognition.detection import ACCEPTED
-from recognition.error_rates import Estimate
+from recognition.error_rates import ErrorRates
 
 WHOLE = 0.7  # share of an object that a segment shows, from which it should be named
 SCRAP = 0.45  # less than this, and it could be a part of anything
@@ -21,18 +21,18 @@ UNALIKE = 2.4  # feature distance past which two segments are of different kinds
 NAMELESS_SHARE = 0.15
 
 
-class Examples(NamedTuple):
+class LabelledSegments(NamedTuple):
     """Segments' (n, d) features, the (n,) object that each shows, and the share of it seen."""
 
     rows: np.ndarray
     objects: np.ndarray
     seen: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "Examples":
-        return Examples(*(column[chosen] for column in self))
+    def where(self, chosen: np.ndarray) -> "LabelledSegments":
+        return LabelledSegments(*(column[chosen] for column in self))
 
 
-def train_segments(members: Examples, others: Examples) -> tuple[KernelModel, Estimate]:
+def train_segments(members: LabelledSegments, others: LabelledSegments) -> tuple[KernelModel, ErrorRates]:
     """A machine that accepts the members, and refuses the others and mere scraps of members."""
     members = members.where((members.seen >= WHOLE) | (members.seen < SCRAP))
     positive = np.r_[members.seen >= WHOLE, np.zeros(len(others.rows), bool)]
@@ -47,10 +47,10 @@ def train_segments(members: Examples, others: Examples) -> tuple[KernelModel, Es
     machine = replace(machine, threshold=threshold)
     missed, mistaken = machine.calibrate(held_out[positive]) < ACCEPTED, machine.calibrate(strangers) >= ACCEPTED
     basis = f"cross-validation on {positive.sum()} rendered views of it on a table and {len(strangers)} of other things"
-    return machine, Estimate(float(missed.mean()), float(mistaken.mean()), basis)
+    return machine, ErrorRates(float(missed.mean()), float(mistaken.mean()), basis)
 
 
-def lookalikes(members: Examples, others: Examples, kinds: np.ndarray, nameless: str) -> np.ndarray:
+def lookalikes(members: LabelledSegments, others: LabelledSegments, kinds: np.ndarray, nameless: str) -> np.ndarray:
     """Those of the other objects that may well be members, and as negatives would teach a class to refuse its own.
 
     They are those as like the members as the members are like each other, the whole of a kind if most of it is, and

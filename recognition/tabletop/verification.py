@@ -16,8 +16,8 @@ from recognition.recogniser import Recogniser
 from recognition.sift.search import SiftSearch
 from recognition.tabletop.icp import TOLERANCE
 from recognition.tabletop.segments import Plane, Segment
-from recognition.tabletop.surface_match import Fit, Sight, compare
-from recognition.tabletop.surface_model import Surface
+from recognition.tabletop.surface_match import Fit, SegmentCloud, compare
+from recognition.tabletop.surface_model import SurfaceModel
 
 UNVERIFIED = 0.35
 PLAUSIBLE = 0.45  # likeness of palettes below which nothing more is looked at
@@ -28,7 +28,7 @@ PRINT = 5.0  # grey levels of detail below which a side is blank
 BOLD_PRINT = 12.0  # and from which even a plain object's markings must be there
 
 
-class Suspect:
+class InstanceVerifier:
     """One segment, with what is worked out about it once for all the objects that it might be."""
 
     def __init__(
@@ -56,7 +56,7 @@ class Suspect:
         colours = _above(likeness, 0.68, 0.04)
         return max(self._sighted.get(name, 0) if printed else 0, colours * max(by_class or 0, UNVERIFIED))
 
-    def _by_surface(self, name: str, surface: Surface, printed: bool, by_class: float | None) -> float:
+    def _by_surface(self, name: str, surface: SurfaceModel, printed: bool, by_class: float | None) -> float:
         fit = self._fit(surface, rescale=printed)
         shape = _above(fit.explained, 0.8, 0.025) * _above(-fit.missing, -0.12, 0.02)
         if shape < 0.5:  # another object, or this one lying on its side or merged with a neighbour
@@ -78,13 +78,13 @@ class Suspect:
             verified *= pattern if fit.detail > BOLD_PRINT else 1
         return plausible * max(verified * _above(fit.shown, A_SIDE, 0.04), UNVERIFIED)
 
-    def _fit(self, surface: Surface, rescale: bool) -> Fit:
+    def _fit(self, surface: SurfaceModel, rescale: bool) -> Fit:
         """The surface's fit at its own size and, if that is better, at the size that the segment's height implies."""
         scale = self._segment.height / surface.height
         scales = [1.0]
         if rescale and abs(scale - 1) * surface.height > TOLERANCE / 2 and 1 / SIZE_ERROR < scale < SIZE_ERROR:
             scales.append(scale)
-        fits = (compare(surface, Sight(*self._frame, scale)) for scale in scales)
+        fits = (compare(surface, SegmentCloud(*self._frame, scale)) for scale in scales)
         return max(fits, key=lambda fit: fit.explained - fit.missing + fit.colour + fit.pattern)
 
     @cached_property

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from recognition.detection import Detection
-from recognition.tabletop.label_image import CEILING, Relief, Window, grown, measure_relief
+from recognition.tabletop.label_image import CEILING, LabelImage, Window, grown, measure_relief
 from recognition.tabletop.plane import Plane, check_depth, find_table
 from recognition.tracking.colour import ColourTracker
 
@@ -23,7 +23,7 @@ NEIGHBOUR_SHARE = 0.25  # of an object's points that, if they were there before,
 
 
 @dataclass(frozen=True, eq=False)
-class _Sighting:
+class TrackState:
     """A frame, with the object's mask and some of its points."""
 
     rgb: np.ndarray
@@ -80,7 +80,7 @@ class _Candidate:
 class _Part:
     """The relief of one window of a frame of this shape."""
 
-    relief: Relief
+    relief: LabelImage
     window: Window
     shape: tuple[int, ...]
 
@@ -131,7 +131,7 @@ class Tracker:
             )
         self._rgb: np.ndarray | None = None
         self._colours: ColourTracker | None = None
-        self._seen: _Sighting | None = None
+        self._seen: TrackState | None = None
         self._now_from_seen = np.eye(4)
         self._height = 0.0
         if rgb is not None:
@@ -190,10 +190,10 @@ class Tracker:
             shares = np.bincount(part.relief.labels[mask[window]], minlength=2) / np.count_nonzero(mask)
             label = 1 + int(shares[1:].argmax())
             if shares[label] >= 0.4 and part.holds(label) and len(points := part.relief.points(label, POINTS)):
-                return self._remember(_Sighting(rgb, depth, camera_matrix, part.mask(label), plane, points))
+                return self._remember(TrackState(rgb, depth, camera_matrix, part.mask(label), plane, points))
         return mask
 
-    def _by_depth(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, seen: _Sighting) -> np.ndarray:
+    def _by_depth(self, rgb: np.ndarray, depth: np.ndarray, camera_matrix: np.ndarray, seen: TrackState) -> np.ndarray:
         expected_plane = seen.plane.moved(self._now_from_seen)
         plane = find_table(depth, camera_matrix, expected_plane) or expected_plane
         expected = _transformed(self._now_from_seen, seen.points)
@@ -205,7 +205,7 @@ class Tracker:
         part = around(MARGIN, min(self._height + HEADROOM, CEILING))
         for best in _candidates(part.relief, plane, expected)[:1]:
             if best.move < STILL and part.holds(best.label):
-                return self._remember(_Sighting(rgb, depth, camera_matrix, part.mask(best.label), plane, best.points))
+                return self._remember(TrackState(rgb, depth, camera_matrix, part.mask(best.label), plane, best.points))
 
         for margin in (MARGIN + FARTHEST_MOVE, np.inf):
             part = around(margin)
@@ -214,7 +214,7 @@ class Tracker:
                     continue
                 if not part.holds(each.label):
                     break
-                found = _Sighting(rgb, depth, camera_matrix, part.mask(each.label), plane, each.points)
+                found = TrackState(rgb, depth, camera_matrix, part.mask(each.label), plane, each.points)
                 if each.move < STILL or (each.move < FARTHEST_MOVE and _has_jumped(seen, found, self._now_from_seen)):
                     return self._remember(found)
                 if each.covers and _is_as_high(seen, found):
@@ -224,7 +224,7 @@ class Tracker:
                 break
         return np.zeros(depth.shape, bool)
 
-    def _remember(self, found: _Sighting) -> np.ndarray:
+    def _remember(self, found: TrackState) -> np.ndarray:
         # Copies, as camera drivers reuse their buffers.
         self._seen = replace(found, rgb=found.rgb.copy(), depth=found.depth.copy(), mask=found.mask.copy())
         self._rgb, self._mask, self._now_from_seen = self._seen.rgb, self._seen.mask, np.eye(4)
@@ -232,11 +232,11 @@ class Tracker:
         return found.mask
 
 
-def _is_as_high(old: _Sighting, new: _Sighting) -> bool:
+def _is_as_high(old: TrackState, new: TrackState) -> bool:
     return abs(new.height - old.height) < HEIGHT_CHANGE + 0.1 * old.height or old.is_cut or new.is_cut
 
 
-def _has_jumped(old: _Sighting, new: _Sighting, new_from_old: np.ndarray) -> bool:
+def _has_jumped(old: TrackState, new: TrackState, new_from_old: np.ndarray) -> bool:
     """Whether an object in a new place is the old one: alike, not there before, and the old place is seen empty."""
     if not _is_as_high(old, new):
         return False
@@ -268,7 +268,7 @@ def _window(points: np.ndarray, metres: float, camera_matrix: np.ndarray, shape:
     return np.s_[top:bottom, left:right]
 
 
-def _candidates(relief: Relief, plane: Plane, expected: np.ndarray) -> list[_Candidate]:
+def _candidates(relief: LabelImage, plane: Plane, expected: np.ndarray) -> list[_Candidate]:
     """The objects in a relief, the best match first."""
     ground = plane.table_from_camera[:2, :3].T
     there = (expected @ ground).astype(np.float32)

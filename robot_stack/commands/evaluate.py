@@ -32,7 +32,7 @@ def evaluate(
     from robot_stack.reports.evaluation_report import causes, rates, write_evaluation_report
     from robot_stack.robot.description import read_arm
     from robot_stack.scoring import evaluation
-    from robot_stack.scoring.scene_sampler import Stock, Tables
+    from robot_stack.scoring.scene_sampler import SceneSampler, Stock
 
     output, library = Output(as_json), Library()
     names = [library.entry(name).name for name in names or ()]
@@ -40,7 +40,9 @@ def evaluate(
     names = names or [name for name in library.names if name in stock.items]
     if not names:
         raise InputError(f"No subfolder of {meshes} is named after a known object. Known: {', '.join(library.names)}.")
-    tables = Tables(stock, read_arm(robot) if robot else read_arm(), read_scene(scene) if scene else Scene(), objects)
+    tables = SceneSampler(
+        stock, read_arm(robot) if robot else read_arm(), read_scene(scene) if scene else Scene(), objects
+    )
     planned = tables.episodes(names, episodes, seed)
     if report:
         report.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from robot_stack.simulated.robot import SimulatedRobot
 from robot_stack.task.fetch import fetch
 from robot_stack.task.result import Result
 from robot_stack.task.watching import Watcher, Watchers
-from robot_stack.task.world_model import Glimpse
+from robot_stack.task.world_model import Observation
 from servoing.control import Step
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class _RerunWatcher(Watcher):
     def stage(self, name: str, message: str) -> None:
         self._log.note(self._now(), message)
 
-    def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
+    def looked(self, frame: Frame, observations: Sequence[Observation]) -> None:
         self._frame(frame)
 
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:

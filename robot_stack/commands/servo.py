@@ -40,7 +40,7 @@ def servo(
     from robot_stack.laws import resolve_law
     from robot_stack.library.library import Library
     from robot_stack.scoring import servo_results
-    from robot_stack.scoring.servo_runs import Conditions, Run, fly, law_of, plan
+    from robot_stack.scoring.servo_runs import Run, RunConditions, fly, law_of, plan
 
     output, library = Output(as_json), Library()
     model, name = library.servo_model(name), library.entry(name).name
@@ -53,7 +53,7 @@ def servo(
     else:
         kind = str(library.servo_source(name))
         subjects = servo_results.generated_subjects(kind, min(episodes, MOST_GENERATED), model.symmetry_deg)
-    trials = plan(model, subjects, starts, episodes, Conditions(depth, harsh), seed)
+    trials = plan(model, subjects, starts, episodes, RunConditions(depth, harsh), seed)
     if report:
         report.mkdir(parents=True, exist_ok=True)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from recognition.confusion import Confusion
     from robot_stack.library.library import Library
-    from robot_stack.teaching.options import Course
+    from robot_stack.teaching.options import TeachOptions
     from robot_stack.teaching.teach import Taught
 
 Paths = list[Path] | None
@@ -67,8 +67,8 @@ def teach(
 
     from robot_stack.library.library import Library
     from robot_stack.reports.objects import write_teaching_page
-    from robot_stack.teaching.each import confusions, courses_in
-    from robot_stack.teaching.options import Course
+    from robot_stack.teaching.each import confusions, options_in
+    from robot_stack.teaching.options import TeachOptions
     from robot_stack.teaching.sources import read_materials
 
     library, output, scale = Library(), Output(as_json), scale_of(mesh_units, mesh_scale)
@@ -76,8 +76,8 @@ def teach(
         goal_pose = _goal_pose(goal) if goal else None
         materials = read_materials(photos or (), negatives or (), meshes or (), scale, mesh_up)
         settings = {"method": method, "preset": preset, "features": features}
-        course = Course(name or "", materials, specific, kind_of, alias or (), goal_pose, settings, replace)
-        courses = courses_in(each, course, scale, mesh_up) if each else [course]
+        course = TeachOptions(name or "", materials, specific, kind_of, alias or (), goal_pose, settings, replace)
+        courses = options_in(each, course, scale, mesh_up) if each else [course]
     taught = _teach_all(library, courses, jobs, scheduler, output)
     with output.progress("Looking for confused pairs"):
         confused = confusions(library, [lesson.entry.name for lesson in taught]) if each else None
@@ -95,7 +95,7 @@ def _goal_pose(path: Path) -> "np.ndarray":
 
 
 def _teach_all(
-    library: "Library", courses: list["Course"], jobs: int | None, scheduler: str | None, output: Output
+    library: "Library", courses: list["TeachOptions"], jobs: int | None, scheduler: str | None, output: Output
 ) -> list["Taught"]:
     from robot_stack.teaching import teach as lessons
 

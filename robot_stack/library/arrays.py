@@ -14,7 +14,7 @@ from robot_stack.library.store import MAX_STORED_BYTES, read_stored
 Model = TypeVar("Model")
 
 
-def packed(arrays: Mapping[str, np.ndarray]) -> bytes:
+def to_npz(arrays: Mapping[str, np.ndarray]) -> bytes:
     """A compressed `.npz`. It holds no dates, so the same arrays give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -235,14 +235,14 @@ class Library:
             jobs: processes that render; by default one a core.
             scheduler: the address of a Dask scheduler, whose workers render the servo's views.
         """
-        from robot_stack.teaching.options import Course
+        from robot_stack.teaching.options import TeachOptions
         from robot_stack.teaching.sources import read_materials
         from robot_stack.teaching.teach import teach
 
         materials = read_materials(photos, negatives, meshes, mesh_scale, mesh_up)
         aliases = [aliases] if isinstance(aliases, str) else list(aliases)
         settings = {"method": method, "preset": preset, "features": features}
-        course = Course(name, materials, specific, kind_of, aliases, goal, settings, replace)
+        course = TeachOptions(name, materials, specific, kind_of, aliases, goal, settings, replace)
         return teach(self, course, jobs=jobs, scheduler=scheduler)
 
     def verify(self, name: str) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
-from robot_stack.library.arrays import packed
+from robot_stack.library.arrays import to_npz
 from robot_stack.library.entry import Entry
 from robot_stack.library.store import Edit
 
@@ -26,7 +26,7 @@ def with_parts(
     parts = dict(entry.parts)
     for part, model in (("recogniser", recogniser), ("photo_recogniser", photo_recogniser), ("servo", servo)):
         if model is not None:
-            parts[part] = edit.stage(part, ".npz", packed(model.to_arrays()))
+            parts[part] = edit.stage(part, ".npz", to_npz(model.to_arrays()))
     for part, picture in (("regions", regions), ("renders", renders)):
         if picture is not None:
             parts[part] = edit.stage(part, ".jpg", picture)

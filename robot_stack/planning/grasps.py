@@ -43,7 +43,7 @@ class Grasp:
     penalty: float  # in radians of wrist turn that it is worth to avoid this pinch
 
 
-class Pinches:
+class GraspSampler:
     """The ways to hold one object, given its points in the base frame."""
 
     def __init__(self, points: np.ndarray, gripper: Gripper, table_z: float) -> None:

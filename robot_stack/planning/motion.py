@@ -19,7 +19,7 @@ TRAVEL_LIMIT = 60.0  # metres at full speed; the time for that bounds one object
 WAIT_LIMIT = 60.0  # ...with these seconds for looking and servoing
 
 
-class Mover:
+class MotionPlanner:
     """Moves a robot, and keeps the map of what it has seen."""
 
     def __init__(self, robot: Robot) -> None:

@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from robot_stack.planning.grasps import TABLE_GAP, Grasp, Pinches
-from robot_stack.planning.motion import Mover
+from robot_stack.planning.grasps import TABLE_GAP, Grasp, GraspSampler
+from robot_stack.planning.motion import MotionPlanner
 from robot_stack.planning.placement import APPROACH, deliveries, outline_of
 from robot_stack.robot.transforms import angle_between, shifted, surface_points
 from robot_stack.task.result import FetchFailedError
-from robot_stack.task.world_model import Glimpse
+from robot_stack.task.world_model import Observation
 
 FINGER_MARGIN = 0.004  # metres between the hand and a neighbour at the pinch
 OWN_MARGIN = 0.016  # metres around an object within which the map's heights are taken to be its own
@@ -32,13 +32,15 @@ class Plan:
     spot: np.ndarray
 
 
-def plan_pick(mover: Mover, base_from_object: np.ndarray, glimpse: Glimpse, avoid: list[Grasp]) -> Plan:
+def plan_pick(
+    motion: MotionPlanner, base_from_object: np.ndarray, observation: Observation, avoid: list[Grasp]
+) -> Plan:
     """The best pinch that has room and can be carried through. `avoid` holds pinches that have failed."""
-    gripper, here = mover.arm.gripper, mover.robot.pose()
-    points = surface_points(glimpse.frame, glimpse.segment.mask)
-    points = points[np.linalg.norm((points - glimpse.position)[:, :2], axis=1) < 2 * glimpse.radius + 0.02]
+    gripper, here = motion.arm.gripper, motion.robot.pose()
+    points = surface_points(observation.frame, observation.segment.mask)
+    points = points[np.linalg.norm((points - observation.position)[:, :2], axis=1) < 2 * observation.radius + 0.02]
     points = points[:: len(points) // MAX_POINTS + 1]
-    pinches = Pinches(points, gripper, mover.arm.table.z)
+    pinches = GraspSampler(points, gripper, motion.arm.table.z)
     grasps = pinches.about(base_from_object)
     for axis in () if grasps else pinches.other_axes(base_from_object):
         grasps += pinches.about(axis)
@@ -51,27 +53,27 @@ def plan_pick(mover: Mover, base_from_object: np.ndarray, glimpse: Glimpse, avoi
         return grasp.penalty + angle_between(here, grasp.pose) + 3 * repeats
 
     # A mask may take in some table, as through a handle, which would make the object seem too large for the tray.
-    outline = outline_of(points[points[:, 2] > mover.arm.table.z + TABLE_GAP], base_from_object[:2, 3])
-    mover.heights.remove(points, OWN_MARGIN)
+    outline = outline_of(points[points[:, 2] > motion.arm.table.z + TABLE_GAP], base_from_object[:2, 3])
+    motion.heights.remove(points, OWN_MARGIN)
     try:
-        plan = _first_plan(mover, sorted(grasps, key=cost), points, outline) or _first_plan(
-            mover, sorted(pinches.awkward(base_from_object), key=cost), points, outline
+        plan = _first_plan(motion, sorted(grasps, key=cost), points, outline) or _first_plan(
+            motion, sorted(pinches.awkward(base_from_object), key=cost), points, outline
         )
     finally:
-        mover.heights.add(points)
-    if plan is None and not mover.arm.table.holds(glimpse.position, 0.05):
+        motion.heights.add(points)
+    if plan is None and not motion.arm.table.holds(observation.position, 0.05):
         raise FetchFailedError("unreachable", "It is out of my reach.")
     if plan is None:
         raise FetchFailedError("unreachable", "I found no way to hold it and carry it without hitting something.")
     return plan
 
 
-def _first_plan(mover: Mover, grasps: list[Grasp], points: np.ndarray, outline: np.ndarray) -> Plan | None:
-    roomy = (grasp for grasp in grasps if mover.hand_clears([_before(grasp), grasp.pose], grasp.gap, FINGER_MARGIN))
+def _first_plan(motion: MotionPlanner, grasps: list[Grasp], points: np.ndarray, outline: np.ndarray) -> Plan | None:
+    roomy = (grasp for grasp in grasps if motion.hand_clears([_before(grasp), grasp.pose], grasp.gap, FINGER_MARGIN))
     for grasp in islice(_unlike_each_other(roomy), MAX_TRIES):
-        if route := mover.route(_before(grasp), then=[grasp.pose]):
-            for carry, release, spot in deliveries(mover, grasp, outline):
-                if mover.arm_follows([*route, grasp.pose, *carry, release]):
+        if route := motion.route(_before(grasp), then=[grasp.pose]):
+            for carry, release, spot in deliveries(motion, grasp, outline):
+                if motion.arm_follows([*route, grasp.pose, *carry, release]):
                     return Plan(route, grasp, carry, release, points, spot)
     return None
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from robot_stack.planning.grasps import Grasp
-from robot_stack.planning.motion import Mover
+from robot_stack.planning.motion import MotionPlanner
 from robot_stack.robot.transforms import UP, azimuth, heading, shifted, transformed, turned
 from robot_stack.task.result import FetchFailedError
 
@@ -35,30 +35,30 @@ def outline_of(points: np.ndarray, axis: np.ndarray) -> np.ndarray:
 
 
 def deliveries(
-    mover: Mover, grasp: Grasp, outline: np.ndarray
+    motion: MotionPlanner, grasp: Grasp, outline: np.ndarray
 ) -> Iterator[tuple[list[np.ndarray], np.ndarray, np.ndarray]]:
     """Clear ways to carry the object: the tool's poses on the way, the pose to let go at, and the spot."""
-    arm = mover.arm
+    arm = motion.arm
     middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
-    places = list(islice(_tray_places(mover, grasp, outline, middle), SPOTS_TRIED))
+    places = list(islice(_tray_places(motion, grasp, outline, middle), SPOTS_TRIED))
     if not places:
         raise FetchFailedError("unreachable", "There is no room for it on the tray.")
     clearance = ABOVE + RIM_SAG * (grasp.style == "rim") - arm.table.z
-    for stops in (stops for place in places for stops in _ways(mover, middle, place)):
+    for stops in (stops for place in places for stops in _ways(motion, middle, place)):
         level = [shifted(turned(grasp.pose, angle, middle), place - middle) for place, angle in stops]
-        legs = [_highest_beneath(mover, outline - middle, *leg) + clearance for leg in pairwise(stops)]
+        legs = [_highest_beneath(motion, outline - middle, *leg) + clearance for leg in pairwise(stops)]
         lifts = np.maximum([legs[0], *legs], [*legs, legs[-1]])
         release = shifted(level[-1], (arm.tray.z - arm.table.z + SET_DOWN_GAP) * UP)
         for extra in EXTRA_LIFTS:
             carry = [shifted(pose, (lift + extra) * UP) for pose, lift in zip(level, lifts, strict=True)]
-            if mover.hand_clears(carry, grasp.gap):
+            if motion.hand_clears(carry, grasp.gap):
                 yield carry, release, stops[-1][0]
                 break
 
 
-def _ways(mover: Mover, middle: np.ndarray, end: Stop) -> Iterator[list[Stop]]:
+def _ways(motion: MotionPlanner, middle: np.ndarray, end: Stop) -> Iterator[list[Stop]]:
     """Straight; by way of the base, where nothing stands and a tall object can be carried low; and aside first."""
-    near, (spot, turn) = mover.arm.table.near_edge, end
+    near, (spot, turn) = motion.arm.table.near_edge, end
     yield [(middle, 0.0), end]
     for side in (0, 1, -1):
         aside = middle + side * SIDESTEP * heading(azimuth(middle) + np.radians(105))
@@ -66,27 +66,27 @@ def _ways(mover: Mover, middle: np.ndarray, end: Stop) -> Iterator[list[Stop]]:
         yield [(middle, 0.0), *[(aside, 0.0)] * abs(side), *inwards, end]
 
 
-def _highest_beneath(mover: Mover, offsets: np.ndarray, start: Stop, end: Stop) -> float:
+def _highest_beneath(motion: MotionPlanner, offsets: np.ndarray, start: Stop, end: Stop) -> float:
     """The height of the tallest thing that an outline, given about its middle, passes on one leg."""
     places, angles = np.linspace(start[0], end[0], 40), np.linspace(start[1], end[1], 40)
     swept = np.outer(np.exp(1j * angles), offsets[:, 0] + 1j * offsets[:, 1])
     points = np.stack([swept.real, swept.imag], axis=-1) + places[:, None, :2]
-    return float(mover.heights.highest(points, BESIDE).max())
+    return float(motion.heights.highest(points, BESIDE).max())
 
 
-def _tray_places(mover: Mover, grasp: Grasp, outline: np.ndarray, middle: np.ndarray) -> Iterator[Stop]:
+def _tray_places(motion: MotionPlanner, grasp: Grasp, outline: np.ndarray, middle: np.ndarray) -> Iterator[Stop]:
     """Free spots, each with the turn that the object makes on the way. The tray fills from a corner."""
-    tray, radius = mover.arm.tray, np.linalg.norm(outline - middle, axis=1).max()
+    tray, radius = motion.arm.tray, np.linalg.norm(outline - middle, axis=1).max()
     shares = np.array(list(product(np.linspace(-0.5, 0.5, 9), repeat=2)))
     spots = np.column_stack([tray.centre + shares * tray.size, np.zeros(len(shares))])
-    spots = spots[mover.heights.highest(spots, radius + 0.01) < tray.z + 0.015]
+    spots = spots[motion.heights.highest(spots, radius + 0.01) < tray.z + 0.015]
     spots = spots[np.argsort(np.linalg.norm(spots - middle, axis=1))]
     for extra in np.radians(TRAY_TURNS_DEG):
         for spot in spots:
             turn = azimuth(spot) - azimuth(middle) + extra
-            motion = shifted(turned(np.eye(4), turn, middle), spot - middle)
-            release = shifted(motion @ grasp.pose, (tray.z - mover.arm.table.z) * UP)
-            fits = tray.holds(transformed(motion, outline), -TRAY_EDGE).all()
-            if fits and mover.hand_clears([shifted(release, APPROACH * UP), release], grasp.gap):
+            displacement = shifted(turned(np.eye(4), turn, middle), spot - middle)
+            release = shifted(motion @ grasp.pose, (tray.z - motion.arm.table.z) * UP)
+            fits = tray.holds(transformed(displacement, outline), -TRAY_EDGE).all()
+            if fits and motion.hand_clears([shifted(release, APPROACH * UP), release], grasp.gap):
                 yield spot, turn
                 break

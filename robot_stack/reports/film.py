@@ -10,7 +10,7 @@ from recognition.detection import ACCEPTED, Detection, box_of
 from robot_stack.reports.detections import annotated
 from robot_stack.robot.protocol import Frame, Robot
 from robot_stack.task.watching import Watcher
-from robot_stack.task.world_model import Glimpse
+from robot_stack.task.world_model import Observation
 from servoing.control import Step
 from servoing.pog import glyph_picture
 
@@ -43,11 +43,16 @@ class Film(Watcher):
     def stage(self, name: str, message: str) -> None:
         self.stages.append((self._now() - self.start, message))
 
-    def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
-        best = [(glimpse.segment, *max(glimpse.scores.items(), key=lambda item: item[1])) for glimpse in glimpses]
+    def looked(self, frame: Frame, observations: Sequence[Observation]) -> None:
+        best = [
+            (observation.segment, *max(observation.scores.items(), key=lambda item: item[1]))
+            for observation in observations
+        ]
         found = [Detection(name, score, seen.box, seen.mask, "") for seen, name, score in best if score >= ACCEPTED]
         self._sure = {
-            name: max(g.scores[name] for g in glimpses) for glimpse in glimpses[:1] for name in glimpse.scores
+            name: max(g.scores[name] for g in observations)
+            for observation in observations[:1]
+            for name in observation.scores
         }
         picture = np.asarray(annotated(frame.rgb, found))
         self.looks.append((self._now() - self.start, picture))

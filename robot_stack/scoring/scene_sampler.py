@@ -44,7 +44,7 @@ class Stock:
 
 
 @dataclass(frozen=True, eq=False)
-class Tables:
+class SceneSampler:
     """`settings` gives each scene its sensors, light, table and push."""
 
     stock: Stock

@@ -10,7 +10,7 @@ import numpy as np
 from robot_stack.laws import resolve_law
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import random_light
-from servoing.augmentation import misdrawn, partly_hidden
+from servoing.augmentation import occlude, perturb_mask
 from servoing.control import MOVING, Law, Step
 from servoing.model import ServoModel
 from servoing.poses import PoseError, displaced, moved, pose_error, rescaled, turned, unit
@@ -25,7 +25,7 @@ STANDSTILL = 10  # steps in a row for which a law gives a reason not to move bef
 
 
 @dataclass(frozen=True)
-class Conditions:
+class RunConditions:
     """What the camera and the segmentation give a law.
 
     Attributes:
@@ -80,7 +80,7 @@ class Run:
 class Flight:
     """A camera that follows twists exactly, over one subject."""
 
-    def __init__(self, subject: Subject, conditions: Conditions) -> None:
+    def __init__(self, subject: Subject, conditions: RunConditions) -> None:
         self.subject, self.conditions = subject, conditions
         self.camera_matrix = pinhole(*conditions.size)
         self._studio = Studio()
@@ -102,7 +102,7 @@ class Flight:
             assert depth is not None
             rgb, depth = noise.apply(rgb, depth, rng)
             if harsh:
-                mask = partly_hidden(misdrawn(mask, mask_pixels, np.zeros(2)), 0.15, hidden_from)
+                mask = occlude(perturb_mask(mask, mask_pixels, np.zeros(2)), 0.15, hidden_from)
             step = law.step(rgb, mask, self.camera_matrix, depth if self.conditions.use_depth else None, dt=DT)
             run.steps.append(step)
             gave_up = sum(step.reason != MOVING for step in run.steps[-STANDSTILL:]) == STANDSTILL
@@ -124,7 +124,7 @@ class Trial:
     subject: Subject
     start: np.ndarray
     goal: np.ndarray
-    conditions: Conditions
+    conditions: RunConditions
     seed: int
 
 
@@ -133,7 +133,7 @@ MakeLaw = Callable[[Trial], Law]
 
 
 def plan(
-    model: ServoModel, subjects: Sequence[Subject], starts: str, count: int, conditions: Conditions, seed: int = 0
+    model: ServoModel, subjects: Sequence[Subject], starts: str, count: int, conditions: RunConditions, seed: int = 0
 ) -> list[Trial]:
     """The subjects take turns. The same seed gives the same starts.
 

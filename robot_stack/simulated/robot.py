@@ -10,7 +10,7 @@ from robot_stack.robot.protocol import Fingers, Frame
 from robot_stack.robot.twists import base_twist
 from robot_stack.simulated.placement import Meshes
 from robot_stack.simulated.scene import TICK, Stage
-from robot_stack.simulated.wrist_camera import WristCamera
+from robot_stack.simulated.wrist_camera import SimulatedCamera
 from simulation.kinematics import Kinematics, difference, displaced
 
 METRES_PER_RADIAN = 0.25  # weighs a turn against a shift: at 0.6 m/s the tool turns at up to 2.4 rad/s
@@ -39,7 +39,7 @@ class SimulatedRobot:
         self.stage = Stage(scene or Scene(), self.arm, meshes or {}, filmed, gui)
         self._motors = self.stage.world.arm
         self._kinematics = Kinematics(self.stage.model)
-        self.camera = WristCamera(self.stage, self._kinematics)
+        self.camera = SimulatedCamera(self.stage, self._kinematics)
         self._joints = self._motors.read_joints()  # where the motors are told to be
 
     def now(self) -> float:

@@ -14,7 +14,7 @@ from simulation.sensor import Noise
 QUICK, DETAILED = (320, 240), (640, 480)
 
 
-class WristCamera:
+class SimulatedCamera:
     """`seconds` adds up the wall time spent rendering, which a real camera does not cost."""
 
     def __init__(self, stage: Stage, kinematics: Kinematics) -> None:

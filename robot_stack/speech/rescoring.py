@@ -32,14 +32,14 @@ class Meaning(NamedTuple):
     details: tuple[object, ...] = ()
 
 
-class Verdict(NamedTuple):
+class Interpretation(NamedTuple):
     """The transcript, and whether another hearing is not worth its time."""
 
     text: str
     is_sure: bool
 
 
-def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Verdict:
+def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Interpretation:
     """The likeliest text of the likeliest meaning.
 
     "Could you grab me again" gives way to "could you grab me a can", as it makes no sense. A request that is not well
@@ -63,10 +63,10 @@ def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Verdict:
 
     if best.kind != "request":
         idle = [meaning for meaning in beliefs if meaning.kind != "request"]
-        return Verdict(likeliest(*idle), best.kind != "nonsense" and len(idle) == len(beliefs))
+        return Interpretation(likeliest(*idle), best.kind != "nonsense" and len(idle) == len(beliefs))
     if belief < ENOUGH:
-        return Verdict(UNCLEAR.format(likeliest(best), likeliest(rivals[0]))[:MAX_CHARACTERS], False)
-    return Verdict(likeliest(best), belief >= SURE)
+        return Interpretation(UNCLEAR.format(likeliest(best), likeliest(rivals[0]))[:MAX_CHARACTERS], False)
+    return Interpretation(likeliest(best), belief >= SURE)
 
 
 def _meanings(readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[Meaning, str, float]]:

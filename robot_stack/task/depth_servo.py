@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recognition.tabletop.segments import Plane, find_table
+from recognition.tabletop import Plane, find_table
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
 

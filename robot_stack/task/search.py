@@ -9,13 +9,13 @@ from recognition.detection import ACCEPTED
 from robot_stack.language.answers import understand_answer
 from robot_stack.language.request import Request
 from robot_stack.library.library import Library
-from robot_stack.planning.motion import Mover
+from robot_stack.planning.motion import MotionPlanner
 from robot_stack.robot.transforms import viewpoint
 from robot_stack.task.grounding import Candidate, Choice, choose, question
 from robot_stack.task.result import FetchFailedError
 from robot_stack.task.viewpoints import close_views, outlooks, overviews, tray_views
 from robot_stack.task.watching import Watcher
-from robot_stack.task.world_model import Glimpse, Sighting, glimpses_in, match
+from robot_stack.task.world_model import Observation, TrackedObject, match, observe
 
 WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
 PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others
@@ -35,18 +35,18 @@ Ask = Callable[[str], str]
 class Search:
     """The robot's knowledge of the table, for one request."""
 
-    def __init__(self, mover: Mover, library: Library, request: Request, watcher: Watcher) -> None:
-        self._mover, self._library, self._watcher = mover, library, watcher
+    def __init__(self, motion: MotionPlanner, library: Library, request: Request, watcher: Watcher) -> None:
+        self._motion, self._library, self._watcher = motion, library, watcher
         self._wanted = request.names
         self._marks = request.landmark.names if request.landmark else ()
         self.categories = tuple(name for name in library.names if library.entry(name).builtin)
         self._names = list(dict.fromkeys((*self._wanted, *self._marks, *self.categories)))
         self._specific = {name: library.entry(name).specific for name in self._names}
         self._finder = library.finder(self._names)
-        self._sightings: list[Sighting] = []
-        self._ruled_out: set[Sighting] = set()
-        self._overviews = overviews(mover.arm)
-        self._close_to: Sighting | None = None
+        self._tracks: list[TrackedObject] = []
+        self._ruled_out: set[TrackedObject] = set()
+        self._overviews = overviews(motion.arm)
+        self._close_to: TrackedObject | None = None
         self._vanished = 0
         self._out_of_reach = self._looked_beyond = False
 
@@ -69,22 +69,22 @@ class Search:
             request, chosen = self._decide(request, ask)
             count = len(chosen)
             if compares:
-                self._ruled_out |= set(self._sightings) - set(chosen)
+                self._ruled_out |= set(self._tracks) - set(chosen)
         return replace(request, definite=False, side=None, size=None, landmark=None, count=1), count
 
-    def find(self, request: Request) -> Sighting:
+    def find(self, request: Request) -> TrackedObject:
         """An object that fits, confirmed from close up, with the camera left looking at it."""
         while True:
-            sightings, _, choice = self._choose(request)
+            tracks, _, choice = self._choose(request)
             if choice.chosen:
-                sighting = sightings[choice.chosen[0]]
-                if sighting is self._close_to and self.confirms(sighting):
-                    return sighting
-                if not self._inspect(sighting):
-                    self._out_of_reach |= not sighting.sides or (
-                        len(sighting.sides) == 1 and self.label(sighting)[0] >= CONFIRMED
+                track = tracks[choice.chosen[0]]
+                if track is self._close_to and self.confirms(track):
+                    return track
+                if not self._inspect(track):
+                    self._out_of_reach |= not track.sides or (
+                        len(track.sides) == 1 and self.label(track)[0] >= CONFIRMED
                     )
-                    self.rule_out(sighting)
+                    self.rule_out(track)
             elif not (self._look_further() or self._look_closer(self._wanted, below=ACCEPTED) or self._look_beyond()):
                 if self._out_of_reach:
                     raise FetchFailedError("unreachable", f"The {request.known} is out of my reach.", final=True)
@@ -92,93 +92,99 @@ class Search:
                 doubt = " One thing might be it, but I am not sure enough to bring it." * doubted
                 raise FetchFailedError("not_found", f"{choice.reason}{doubt}", final=True)
 
-    def label(self, sighting: Sighting, names: Sequence[str] | None = None) -> tuple[float, str]:
+    def label(self, track: TrackedObject, names: Sequence[str] | None = None) -> tuple[float, str]:
         """The likeliest of the names, by default of those asked for, after its probability."""
-        return max((sighting.belief(name, self._specific[name]), name) for name in names or self._wanted)
+        return max((track.belief(name, self._specific[name]), name) for name in names or self._wanted)
 
-    def confirms(self, sighting: Sighting, least: float = ACCEPTED) -> bool:
+    def confirms(self, track: TrackedObject, least: float = ACCEPTED) -> bool:
         """Whether the newest view agrees with the earlier ones. A specific object need only look plausible in it."""
-        belief, name = self.label(sighting)
+        belief, name = self.label(track)
         least = min(least, PLAUSIBLE) if self._specific[name] else least
-        clear_views = sum(glimpse.whole and glimpse.scores[name] >= CLEAR for glimpse in sighting.glimpses)
+        clear_views = sum(observation.whole and observation.scores[name] >= CLEAR for observation in track.observations)
         sure = belief >= CONFIRMED or (belief >= ACCEPTED and clear_views >= 2)
-        return sure and sighting.glimpses[-1].scores[name] >= least
+        return sure and track.observations[-1].scores[name] >= least
 
-    def look(self, beyond: bool = False) -> list[Glimpse]:
+    def look(self, beyond: bool = False) -> list[Observation]:
         """Take a frame from here, and add what it shows to what is known; with `beyond`, outside the search area."""
-        frame, arm = self._mover.look(), self._mover.arm
-        glimpses = glimpses_in(frame, arm, self._finder, self._names)
-        self._watcher.looked(frame, glimpses)
-        on_table = [glimpse for glimpse in glimpses if not arm.tray.holds(glimpse.position, 0.01)]
-        on_table = [glimpse for glimpse in on_table if not (beyond and arm.table.holds(glimpse.position, OUTSKIRTS))]
-        known = match(self._sightings, on_table)
-        for glimpse in on_table:
-            if glimpse in known:
-                known[glimpse].glimpses.append(glimpse)
+        frame, arm = self._motion.look(), self._motion.arm
+        observations = observe(frame, arm, self._finder, self._names)
+        self._watcher.looked(frame, observations)
+        on_table = [observation for observation in observations if not arm.tray.holds(observation.position, 0.01)]
+        on_table = [
+            observation for observation in on_table if not (beyond and arm.table.holds(observation.position, OUTSKIRTS))
+        ]
+        known = match(self._tracks, on_table)
+        for observation in on_table:
+            if observation in known:
+                known[observation].observations.append(observation)
             else:
-                self._sightings.append(Sighting([glimpse]))
+                self._tracks.append(TrackedObject([observation]))
         self._close_to = None
-        return glimpses
+        return observations
 
-    def look_at_tray(self) -> list[Glimpse]:
+    def look_at_tray(self) -> list[Observation]:
         for _ in range(RETREATS):
-            if self._go_to_any(tray_views(self._mover.arm)):
+            if self._go_to_any(tray_views(self._motion.arm)):
                 return self.look()
-            self._mover.back_off()
+            self._motion.back_off()
         raise FetchFailedError("unreachable", "I cannot get the camera over the tray.", final=True)
 
-    def look_again(self, sighting: Sighting, axis: np.ndarray) -> Glimpse:
+    def look_again(self, track: TrackedObject, axis: np.ndarray) -> Observation:
         """A new view of an object that the servo has followed to `axis`, where it may not have stood before."""
-        glimpses = [glimpse for glimpse in self.look() if glimpse.stands_at(axis)]
-        if not glimpses:
+        observations = [observation for observation in self.look() if observation.stands_at(axis)]
+        if not observations:
             raise FetchFailedError("lost", "It was no longer where I had followed it to.")
-        glimpse = min(
-            glimpses, key=lambda glimpse: (glimpse not in sighting.glimpses, np.linalg.norm(glimpse.position - axis))
+        observation = min(
+            observations,
+            key=lambda observation: (
+                observation not in track.observations,
+                np.linalg.norm(observation.position - axis),
+            ),
         )
-        owner = next((other for other in self._sightings if other.glimpses[-1] is glimpse), None)
-        if owner is None or (owner is not sighting and len(owner.glimpses) > 1):
+        owner = next((other for other in self._tracks if other.observations[-1] is observation), None)
+        if owner is None or (owner is not track and len(owner.observations) > 1):
             raise FetchFailedError("lost", "I had followed another object.")
-        if owner is not sighting:
-            self._sightings.remove(owner)
-            sighting.glimpses.append(glimpse)
-        return glimpse
+        if owner is not track:
+            self._tracks.remove(owner)
+            track.observations.append(observation)
+        return observation
 
-    def rule_out(self, sighting: Sighting) -> None:
-        self._ruled_out.add(sighting)
+    def rule_out(self, track: TrackedObject) -> None:
+        self._ruled_out.add(track)
 
-    def allow_another_look(self, sighting: Sighting) -> None:
+    def allow_another_look(self, track: TrackedObject) -> None:
         """After a failed approach: the next one starts from any side but the last."""
-        sighting.sides[:] = sighting.sides[-1:]
+        track.sides[:] = track.sides[-1:]
         self._close_to = None
 
-    def forget(self, sighting: Sighting) -> None:
+    def forget(self, track: TrackedObject) -> None:
         """The object has gone from its place, so the whole table is worth another look."""
-        self._sightings.remove(sighting)
-        self._overviews = overviews(self._mover.arm)
+        self._tracks.remove(track)
+        self._overviews = overviews(self._motion.arm)
 
-    def _choose(self, request: Request) -> tuple[list[Sighting], list[Candidate], Choice]:
+    def _choose(self, request: Request) -> tuple[list[TrackedObject], list[Candidate], Choice]:
         labelled = []
-        for sighting in self._sightings:
-            belief, name = self.label(sighting)
+        for track in self._tracks:
+            belief, name = self.label(track)
             if belief < ACCEPTED and request.landmark:
-                belief, name = self.label(sighting, self._marks)
-            if belief >= ACCEPTED and sighting not in self._ruled_out:
-                labelled.append((belief + (sighting is self._close_to), sighting, name))
+                belief, name = self.label(track, self._marks)
+            if belief >= ACCEPTED and track not in self._ruled_out:
+                labelled.append((belief + (track is self._close_to), track, name))
         labelled.sort(key=lambda entry: -entry[0])
-        candidates = [sighting.candidate(name) for _, sighting, name in labelled]
-        return [sighting for _, sighting, _ in labelled], candidates, choose(request, candidates)
+        candidates = [track.candidate(name) for _, track, name in labelled]
+        return [track for _, track, _ in labelled], candidates, choose(request, candidates)
 
-    def _decide(self, request: Request, ask: Ask | None) -> tuple[Request, list[Sighting]]:
+    def _decide(self, request: Request, ask: Ask | None) -> tuple[Request, list[TrackedObject]]:
         for questions_left in reversed(range(QUESTIONS + 1)):
-            sightings, candidates, choice = self._choose(request)
+            tracks, candidates, choice = self._choose(request)
             if choice.chosen:
-                return request, [sightings[index] for index in choice.chosen]
+                return request, [tracks[index] for index in choice.chosen]
             if not choice.options:
                 raise FetchFailedError("not_found", str(choice.reason), final=True)
             if ask is None or not questions_left:
                 break
             answer = understand_answer(ask(question(candidates, choice.options)), request, self._library.vocabulary())
-            self._mover.restart_clock()
+            self._motion.restart_clock()
             needs = () if answer is None else (*answer.names, *(answer.landmark.names if answer.landmark else ()))
             if answer is None or answer.reason or not set(answer.names) <= set(self._wanted):
                 raise FetchFailedError("ambiguous", "I have left them where they are. Ask me again.", final=True)
@@ -189,7 +195,7 @@ class Search:
         raise FetchFailedError("ambiguous", str(choice.reason), final=True)
 
     def _go_to_any(self, views: Sequence[np.ndarray]) -> bool:
-        return any(self._mover.go(self._mover.tool_for(view)) for view in views)
+        return any(self._motion.go(self._motion.tool_for(view)) for view in views)
 
     def _look_further(self) -> bool:
         while self._overviews:
@@ -200,34 +206,32 @@ class Search:
 
     def _look_beyond(self) -> bool:
         first_time, self._looked_beyond = not self._looked_beyond, True
-        return first_time and self._go_to_any(outlooks(self._mover.arm)) and bool(self.look(beyond=True))
+        return first_time and self._go_to_any(outlooks(self._motion.arm)) and bool(self.look(beyond=True))
 
     def _look_closer(self, names: Sequence[str], below: float) -> bool:
         """Inspect the likeliest object that is still in doubt, if there is one."""
-        for sighting in sorted(self._sightings, key=lambda sighting: -self.label(sighting, names)[0]):
-            belief = self.label(sighting, names)[0]
-            unseen = not sighting.sides and not any(glimpse.whole for glimpse in sighting.glimpses)
-            doubtful = WORTH_A_LOOK <= belief < below or (
-                unseen and self._mover.arm.table.holds(sighting.position, 0.05)
-            )
-            if doubtful and sighting not in self._ruled_out and self._inspect(sighting):
+        for track in sorted(self._tracks, key=lambda track: -self.label(track, names)[0]):
+            belief = self.label(track, names)[0]
+            unseen = not track.sides and not any(observation.whole for observation in track.observations)
+            doubtful = WORTH_A_LOOK <= belief < below or (unseen and self._motion.arm.table.holds(track.position, 0.05))
+            if doubtful and track not in self._ruled_out and self._inspect(track):
                 return True
         return False
 
-    def _inspect(self, sighting: Sighting) -> bool:
+    def _inspect(self, track: TrackedObject) -> bool:
         """Look at it closely from a new side; False if there is none left that the arm can take."""
-        mover, top = self._mover, sighting.position
-        if len(sighting.sides) >= SIDES[any(self._specific[name] for name in self._wanted)]:
+        motion, top = self._motion, track.position
+        if len(track.sides) >= SIDES[any(self._specific[name] for name in self._wanted)]:
             return False
-        for view, facing in close_views(mover.arm, mover.heights, top, sighting.best.radius, sighting.sides):
-            if mover.go(mover.tool_for(view), then=[mover.tool_for(viewpoint(top, *SERVO_END, facing))]):
-                sighting.sides.append(facing)
-                if any(glimpse is sighting.glimpses[-1] for glimpse in self.look()):
-                    self._close_to = sighting
+        for view, facing in close_views(motion.arm, motion.heights, top, track.best.radius, track.sides):
+            if motion.go(motion.tool_for(view), then=[motion.tool_for(viewpoint(top, *SERVO_END, facing))]):
+                track.sides.append(facing)
+                if any(observation is track.observations[-1] for observation in self.look()):
+                    self._close_to = track
                 elif self._vanished < VANISHINGS:
                     self._vanished += 1
-                    self.forget(sighting)
+                    self.forget(track)
                 else:
-                    self.rule_out(sighting)
+                    self.rule_out(track)
                 return True
         return False

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from recognition.tracking.tracker import Tracker
-from robot_stack.planning.motion import Mover
+from robot_stack.planning.motion import MotionPlanner
 from robot_stack.robot.description import Arm
 from robot_stack.robot.transforms import angle_between
 from robot_stack.task.result import FetchFailedError
 from robot_stack.task.watching import Watcher
-from robot_stack.task.world_model import Glimpse, table_in
+from robot_stack.task.world_model import Observation, table_in
 from servoing.control import NO_OBJECT, STALLED, UNFAMILIAR, Controller, Limits, capped
 from servoing.poses import moved
 
@@ -34,26 +34,28 @@ def limits_of(arm: Arm) -> Limits:
     return replace(usual, speed=min(usual.speed, arm.speed), turn_rate=min(usual.turn_rate, arm.speed / TURN_RADIUS))
 
 
-def align(mover: Mover, controller: Controller, glimpse: Glimpse, label: str, watcher: Watcher) -> np.ndarray:
-    """Servo from where `glimpse` was seen to a goal. Returns `base_from_object`, taking the goal as reached."""
-    robot = mover.robot
-    controller.reset(_reachable_goal(mover, controller, glimpse))
+def align(
+    motion: MotionPlanner, controller: Controller, observation: Observation, label: str, watcher: Watcher
+) -> np.ndarray:
+    """Servo from where `observation` was seen to a goal. Returns `base_from_object`, taking the goal as reached."""
+    robot = motion.robot
+    controller.reset(_reachable_goal(motion, controller, observation))
     frame = robot.frame()
     mask = cv2.resize(
-        glimpse.segment.mask.view(np.uint8), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
+        observation.segment.mask.view(np.uint8), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
     )
-    tracker = Tracker(mask.view(bool), frame.rgb, frame.depth, frame.camera_matrix, table_in(frame, mover.arm))
+    tracker = Tracker(mask.view(bool), frame.rgb, frame.depth, frame.camera_matrix, table_in(frame, motion.arm))
     previous, stuck = frame, 0
-    deadline = robot.now() + SERVO_SECONDS * max(1.0, BRISK / mover.arm.speed)
+    deadline = robot.now() + SERVO_SECONDS * max(1.0, BRISK / motion.arm.speed)
     try:
         while robot.now() < deadline:
-            motion = np.linalg.inv(frame.base_from_camera) @ previous.base_from_camera
-            mask = tracker.update(frame.rgb, frame.depth, frame.camera_matrix, motion)
+            camera_motion = np.linalg.inv(frame.base_from_camera) @ previous.base_from_camera
+            mask = tracker.update(frame.rgb, frame.depth, frame.camera_matrix, camera_motion)
             step = controller.step(frame.rgb, mask, frame.camera_matrix, frame.depth, dt=DT)
             watcher.servoed(frame, mask, label, step)
             if step.done:
                 return frame.base_from_camera @ controller.goal
-            free = _send(mover, step.twist)
+            free = _send(motion, step.twist)
             stuck = stuck + 1 if not free or not np.any(step.twist) else 0
             if stuck > PATIENCE:
                 raise _why_stuck(step.reason, free)
@@ -63,27 +65,27 @@ def align(mover: Mover, controller: Controller, glimpse: Glimpse, label: str, wa
     raise FetchFailedError("timeout", "The servo did not arrive in time.")
 
 
-def _reachable_goal(mover: Mover, controller: Controller, glimpse: Glimpse) -> np.ndarray:
+def _reachable_goal(motion: MotionPlanner, controller: Controller, observation: Observation) -> np.ndarray:
     """Of the ring of goals, the nearest that the arm can reach with room for the hand."""
-    frame = glimpse.frame
-    estimate = controller.estimate(frame.rgb, glimpse.segment.mask, frame.camera_matrix, frame.depth)
+    frame = observation.frame
+    estimate = controller.estimate(frame.rgb, observation.segment.mask, frame.camera_matrix, frame.depth)
     if estimate is None:
         return controller.goal
-    here = mover.robot.pose()
+    here = motion.robot.pose()
     for goal in sorted(controller.goals, key=lambda goal: angle_between(goal, estimate))[:GOALS_TRIED]:
-        tool = mover.tool_for(frame.base_from_camera @ estimate @ np.linalg.inv(goal))
-        if mover.hand_clears([here, tool], mover.arm.gripper.opening) and mover.arm_follows([tool]):
+        tool = motion.tool_for(frame.base_from_camera @ estimate @ np.linalg.inv(goal))
+        if motion.hand_clears([here, tool], motion.arm.gripper.opening) and motion.arm_follows([tool]):
             return goal
     raise FetchFailedError("unreachable", "The arm can reach none of the poses from which I could take hold of it.")
 
 
-def _send(mover: Mover, twist: np.ndarray) -> bool:
+def _send(motion: MotionPlanner, twist: np.ndarray) -> bool:
     """Send the twist, within the arm's speed; or wait and return False if the hand would hit something."""
-    twist = capped(twist, mover.arm.speed, mover.arm.speed / TURN_RADIUS)
-    camera = mover.robot.pose() @ mover.arm.tool_from_camera
-    ahead = mover.tool_for(camera @ np.linalg.inv(moved(np.eye(4), twist, LOOK_AHEAD)))
-    clear = mover.hand_clears([ahead, ahead], mover.arm.gripper.opening)
-    return mover.robot.send_twist(twist * clear, DT) and clear
+    twist = capped(twist, motion.arm.speed, motion.arm.speed / TURN_RADIUS)
+    camera = motion.robot.pose() @ motion.arm.tool_from_camera
+    ahead = motion.tool_for(camera @ np.linalg.inv(moved(np.eye(4), twist, LOOK_AHEAD)))
+    clear = motion.hand_clears([ahead, ahead], motion.arm.gripper.opening)
+    return motion.robot.send_twist(twist * clear, DT) and clear
 
 
 def _why_stuck(reason: str, free: bool) -> FetchFailedError:

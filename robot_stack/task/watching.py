@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from robot_stack.robot.protocol import Frame
-from robot_stack.task.world_model import Glimpse
+from robot_stack.task.world_model import Observation
 from servoing.control import Step
 
 
@@ -15,7 +15,7 @@ class Watcher:
     def stage(self, name: str, message: str) -> None:
         """A stage begins: look, align, grasp, deliver or check."""
 
-    def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
+    def looked(self, frame: Frame, observations: Sequence[Observation]) -> None:
         """The objects in a frame were segmented and labelled."""
 
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
@@ -32,9 +32,9 @@ class Watchers(Watcher):
         for watcher in self._watchers:
             watcher.stage(name, message)
 
-    def looked(self, frame: Frame, glimpses: Sequence[Glimpse]) -> None:
+    def looked(self, frame: Frame, observations: Sequence[Observation]) -> None:
         for watcher in self._watchers:
-            watcher.looked(frame, glimpses)
+            watcher.looked(frame, observations)
 
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
         for watcher in self._watchers:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from recognition.finder import Finder
-from recognition.tabletop.segments import Plane, Segment, find_table, segment
+from recognition.tabletop import Plane, Segment, find_table, segment
 from robot_stack.robot.description import Arm
 from robot_stack.robot.protocol import Frame
 from robot_stack.robot.transforms import transformed
@@ -23,7 +23,7 @@ OFF_TABLE = 0.08  # metres from the table's height, past which a plane is the fl
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class Observation:
     """One object in one frame, with the probability of each name."""
 
     frame: Frame
@@ -60,20 +60,20 @@ class Glimpse:
         close = np.linalg.norm(self.segment.position) < CLOSE
         return (1.0 if self.whole else PARTIAL_WEIGHT) * (CLOSE_WEIGHT if close else 1.0)
 
-    def overlap(self, other: "Glimpse") -> float:
+    def overlap(self, other: "Observation") -> float:
         return len(self.footprint & other.footprint) / min(len(self.footprint), len(other.footprint))
 
 
 @dataclass(eq=False)
-class Sighting:
+class TrackedObject:
     """One object over several frames. `sides` are the headings along which the camera has been close to it."""
 
-    glimpses: list[Glimpse]
+    observations: list[Observation]
     sides: list[float] = field(default_factory=list)
 
     @property
-    def best(self) -> Glimpse:
-        return max(reversed(self.glimpses), key=lambda glimpse: glimpse.weight)
+    def best(self) -> Observation:
+        return max(reversed(self.observations), key=lambda observation: observation.weight)
 
     @property
     def position(self) -> np.ndarray:
@@ -84,10 +84,10 @@ class Sighting:
 
         A part cut off by the border looks like nothing, so such a view counts only if there is no other.
         """
-        scores = [glimpse.scores[name] for glimpse in self.glimpses]
+        scores = [observation.scores[name] for observation in self.observations]
         if specific and max(scores) > 0.5:
             return max(scores)
-        telling = [glimpse for glimpse in self.glimpses if not glimpse.segment.cut] or self.glimpses
+        telling = [observation for observation in self.observations if not observation.segment.cut] or self.observations
         return float(np.average([each.scores[name] for each in telling], weights=[each.weight for each in telling]))
 
     def candidate(self, label: str) -> Candidate:
@@ -101,7 +101,7 @@ def table_in(frame: Frame, arm: Arm) -> Plane:
     return Plane(frame.base_from_camera[2, :3], float(frame.base_from_camera[2, 3] - arm.table.z))
 
 
-def glimpses_in(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) -> list[Glimpse]:
+def observe(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) -> list[Observation]:
     """What stands on the table in a frame."""
     expected = table_in(frame, arm)
     plane = find_table(frame.depth, frame.camera_matrix, expected)
@@ -109,18 +109,18 @@ def glimpses_in(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) ->
         return []
     segments = segment(frame.rgb, frame.depth, frame.camera_matrix, plane)
     scores = finder.label(frame.rgb, frame.depth, frame.camera_matrix, plane, segments, names)
-    return [Glimpse(frame, *pair) for pair in zip(segments, scores, strict=True)]
+    return [Observation(frame, *pair) for pair in zip(segments, scores, strict=True)]
 
 
-def match(sightings: Sequence[Sighting], glimpses: Sequence[Glimpse]) -> dict[Glimpse, Sighting]:
-    """Pair glimpses with the sightings that stand in the same place, one to one."""
-    matched: dict[Glimpse, Sighting] = {}
-    pairs = sorted(product(glimpses, sightings), key=lambda pair: -len(pair[0].footprint & pair[1].best.footprint))
-    for glimpse, sighting in pairs:
+def match(tracks: Sequence[TrackedObject], observations: Sequence[Observation]) -> dict[Observation, TrackedObject]:
+    """Pair observations with the tracks that stand in the same place, one to one."""
+    matched: dict[Observation, TrackedObject] = {}
+    pairs = sorted(product(observations, tracks), key=lambda pair: -len(pair[0].footprint & pair[1].best.footprint))
+    for observation, track in pairs:
         if (
-            glimpse.overlap(sighting.best) >= SAME_OBJECT
-            and glimpse not in matched
-            and sighting not in matched.values()
+            observation.overlap(track.best) >= SAME_OBJECT
+            and observation not in matched
+            and track not in matched.values()
         ):
-            matched[glimpse] = sighting
+            matched[observation] = track
     return matched

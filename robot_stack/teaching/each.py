@@ -12,7 +12,7 @@ from robot_stack.files.meshes.read import SUFFIXES as MESH_SUFFIXES
 from robot_stack.library.library import Library
 from robot_stack.library.names import name_key
 from robot_stack.library.store import read_stored
-from robot_stack.teaching.options import Course
+from robot_stack.teaching.options import TeachOptions
 from robot_stack.teaching.sources import KEPT_SIDE, decoded_photo, read_meshes, read_photos, with_negatives
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 PHOTOS_CHECKED = 10  # of each object, for confusion with the others
 
 
-def courses_in(folder: Path, shared: Course, mesh_scale: float, mesh_up: str | None) -> list[Course]:
+def options_in(folder: Path, shared: TeachOptions, mesh_scale: float, mesh_up: str | None) -> list[TeachOptions]:
     """A course like `shared` for each subfolder. Where there are meshes, pictures are taken for their textures."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. --each takes a folder with one subfolder for each object.")
@@ -33,7 +33,7 @@ def courses_in(folder: Path, shared: Course, mesh_scale: float, mesh_up: str | N
         raise InputError(f"{folder} has no subfolders. Put each object's files in a subfolder named for it.")
     if loose := [child.name for child in children if child not in subfolders]:
         log.warning("Skipped in %s (not an object's subfolder): %s", folder, ", ".join(loose))
-    courses: dict[str, Course] = {}
+    courses: dict[str, TeachOptions] = {}
     for subfolder in subfolders:
         if (key := name_key(subfolder.name)) in courses:
             raise InputError(f'"{subfolder.name}" and "{courses[key].name}" are one name. Merge or rename them.')

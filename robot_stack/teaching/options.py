@@ -19,7 +19,7 @@ SETTINGS = {
 
 
 @dataclass(frozen=True)
-class Course:
+class TeachOptions:
     """One object's teaching, as `Library.teach` describes it.
 
     Attributes:
@@ -47,7 +47,7 @@ class Course:
         return not (self.materials or self.kind_of or self.aliases or self.goal is not None or self.sets(*SETTINGS))
 
 
-def planned_entry(catalogue: Catalogue, course: Course) -> Entry:
+def planned_entry(catalogue: Catalogue, course: TeachOptions) -> Entry:
     """The object's entry with the course's names and settings, before anything is trained."""
     entry = _starting_entry(catalogue, course)
     aliases = {name_key(alias): checked_name(alias) for alias in (*entry.aliases, *course.aliases)}
@@ -62,7 +62,7 @@ def planned_entry(catalogue: Catalogue, course: Course) -> Entry:
     return entry
 
 
-def _starting_entry(catalogue: Catalogue, course: Course) -> Entry:
+def _starting_entry(catalogue: Catalogue, course: TeachOptions) -> Entry:
     name, folder = checked_name(course.name), folder_name(course.name)
     problem = catalogue.problems.get(folder)
     if problem and (not course.replace or isinstance(problem, NewerFormatError)):

@@ -16,7 +16,7 @@ from robot_stack.library.catalogue import Catalogue
 from robot_stack.library.entry import Entry
 from robot_stack.library.names import name_key
 from robot_stack.library.store import read_stored
-from robot_stack.teaching.options import Course
+from robot_stack.teaching.options import TeachOptions
 from robot_stack.teaching.sources import KEPT_SIDE, decoded_mesh, decoded_photo
 
 # More cost time, and would outnumber the generated negatives.
@@ -25,11 +25,11 @@ MAX_OTHERS = {"photo": 60, "mesh": 24}
 Decoded = TypeVar("Decoded")
 
 
-def other_photos(catalogue: Catalogue, entry: Entry, classmates: Sequence[Course]) -> list[np.ndarray]:
+def other_photos(catalogue: Catalogue, entry: Entry, classmates: Sequence[TeachOptions]) -> list[np.ndarray]:
     return _from_rivals(catalogue, entry, classmates, "photo", _photo)
 
 
-def other_meshes(catalogue: Catalogue, entry: Entry, classmates: Sequence[Course]) -> list[Mesh]:
+def other_meshes(catalogue: Catalogue, entry: Entry, classmates: Sequence[TeachOptions]) -> list[Mesh]:
     return _from_rivals(catalogue, entry, classmates, "mesh", _mesh)
 
 
@@ -47,7 +47,7 @@ def rivals(catalogue: Catalogue, entry: Entry) -> list[Entry]:
 def _from_rivals(
     catalogue: Catalogue,
     entry: Entry,
-    classmates: Sequence[Course],
+    classmates: Sequence[TeachOptions],
     role: str,
     decode: Callable[[Path | bytes], Decoded],
 ) -> list[Decoded]:

@@ -9,20 +9,20 @@ import numpy as np
 from recognition.categoriser.classifier import Categoriser
 from recognition.detector.model import ClassModel
 from recognition.detector.training.negatives import spread
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.detector.training.train import train_class
-from recognition.error_rates import Estimate
-from recognition.geometry import ObjectView
+from recognition.error_rates import ErrorRates
+from recognition.geometry import PosedView
 from recognition.recogniser import Recogniser
 from recognition.tabletop.classifier import METHODS, SegmentModel
-from recognition.tabletop.training import Examples, lookalikes, train_segments
-from recognition.training import Lesson, train_from_views
+from recognition.tabletop.training import LabelledSegments, lookalikes, train_segments
+from recognition.training import TrainingResult, train_from_views
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 from robot_stack.teaching.synthetic.object_views import CLOSE_UP, PHOTO, WRIST, portraits
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.segment_samples import Samples, sample_segments, varied
-from robot_stack.teaching.synthetic.table_scenes import Conditions
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions
 from simulation.generators import generate
 from simulation.shape import Shape
 
@@ -36,11 +36,11 @@ MEMBERS, NEGATIVES, OTHERS = 48, 140, 24  # shapes on tables: of the class, gene
 MEMBER_VIEWS, NEGATIVE_VIEWS = 6, 4  # of each table
 PORTRAITS = 30  # times that STYLES are gone through
 CLOSE_UPS = 20
-QUICK = Conditions(sizes=((320, 240),) * 7 + ((640, 480),))
+QUICK = ViewConditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
 BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 330, 4, 150  # shapes and portraits of each kind
 UNUSUAL = dict.fromkeys(KINDS, 70) | {"cup": 200, "odd": 370}  # further shapes, at the edges of each kind
-CROWDED = Conditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
+CROWDED = ViewConditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
 BUILTIN_UNLIKE = 180  # portraits of each other kind
 BUILTIN_PHOTO_BYTES = 1_000_000
 
@@ -53,7 +53,7 @@ def teach_from_shapes(
     kind: str | None = None,
     kind_of: str | None = None,
     categoriser: Categoriser | None = None,
-) -> Lesson:
+) -> TrainingResult:
     """Learn a class from its members' meshes, or with `specific` one object, for tables and for photos.
 
     Args:
@@ -69,7 +69,7 @@ def teach_from_shapes(
         shown += [generate(kind, seed) for seed in range(PORTRAITS // 2)]
         built_in = Library.builtin().recogniser(kind).segments
         method = method or (built_in.method if built_in else None)
-    estimates: list[Estimate] = []
+    estimates: list[ErrorRates] = []
     notes: list[str] = []
 
     def fit_photos(method: str) -> ClassModel:
@@ -94,7 +94,7 @@ def teach_from_shapes(
         views, fit_segments, specific=specific, method=method, categoriser=categoriser, fit_photos=fit_photos
     )
     recogniser = replace(lesson.recogniser, estimate=estimates[0]) if estimates else lesson.recogniser
-    return Lesson(recogniser, lesson.regions, lesson.notes if specific else (*lesson.notes, *notes))
+    return TrainingResult(recogniser, lesson.regions, lesson.notes if specific else (*lesson.notes, *notes))
 
 
 def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
@@ -109,7 +109,7 @@ def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
 
 
 def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
-    estimates: list[Estimate] = []
+    estimates: list[ErrorRates] = []
 
     def fit_photos(method: str) -> ClassModel:
         unlike = [
@@ -136,26 +136,26 @@ def _builtin(kind: str, is_member: np.ndarray, samples: Samples) -> Recogniser:
 
 
 @cache
-def _generated_photos(kind: str) -> list[Photo]:
+def _generated_photos(kind: str) -> list[TrainingImage]:
     """Kept, with their features, as each kind's photos are the other kinds' negatives."""
     return _photos(portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], STYLES), kind)
 
 
-def _close_ups(shapes: Sequence[Shape]) -> list[ObjectView]:
+def _close_ups(shapes: Sequence[Shape]) -> list[PosedView]:
     """What the categoriser is shown: each shape, and a few shapes several times."""
     pictures = portraits(shapes, [CLOSE_UP] * -(-CLOSE_UPS // len(shapes)))
     return [view for views in pictures for view in views if view.mask.any()]
 
 
-def _photos(pictures: Sequence[Sequence[ObjectView]], name: str) -> list[Photo]:
+def _photos(pictures: Sequence[Sequence[PosedView]], name: str) -> list[TrainingImage]:
     """The portraits of one shape share a group, so that cross-validation holds them out together."""
     numbered = ((index, view) for index, views in enumerate(pictures) for view in views if view.mask.any())
-    return [Photo(view.rgb, mask=view.mask, group=f"{name} {index}") for index, view in numbered]
+    return [TrainingImage(view.rgb, mask=view.mask, group=f"{name} {index}") for index, view in numbered]
 
 
 def _examples(
     shapes: Sequence[Shape], others: Sequence[Shape], kind: str | None, method: str, variety: tuple[float, float, float]
-) -> tuple[Examples, Examples, list[str]]:
+) -> tuple[LabelledSegments, LabelledSegments, list[str]]:
     """Table segments of the members, and of what they must be told from; and the kinds that they cannot be."""
     rng = np.random.default_rng(0)
     shapes = spread(shapes, 2 * MEMBERS)

@@ -9,7 +9,7 @@ import numpy as np
 from robot_stack.errors import InputError
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import Sitting, pose_bank
-from robot_stack.teaching.synthetic.mesh_augmentation import varied
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
 from servoing.cascade.training import train_cascade
 from servoing.model import ServoModel
 from servoing.paper.training import by_goal, poses_for, train_goal
@@ -27,7 +27,7 @@ ALIKE = 0.17  # radii by which the hulls of two shapes of one kind may differ
 RENDERING = 0.55  # share of the time
 
 
-class Effort(NamedTuple):
+class ServoBudget(NamedTuple):
     """How much to train on.
 
     Attributes:
@@ -49,11 +49,11 @@ class Effort(NamedTuple):
     further_shapes: int = 0
 
 
-QUICK = Effort(shapes=140, views=14, lessons=3600, strangers=90, paper_shapes=70, paper_step_deg=90)
-THOROUGH = Effort(
+QUICK = ServoBudget(shapes=140, views=14, lessons=3600, strangers=90, paper_shapes=70, paper_step_deg=90)
+THOROUGH = ServoBudget(
     shapes=600, views=8, lessons=6400, strangers=600, paper_shapes=150, paper_step_deg=60, further_shapes=1200
 )
-MODERATE = Effort(shapes=300, views=10, lessons=4500, strangers=480, paper_shapes=100, paper_step_deg=60)
+MODERATE = ServoBudget(shapes=300, views=10, lessons=4500, strangers=480, paper_shapes=100, paper_step_deg=60)
 
 
 def teach_servo(
@@ -62,7 +62,7 @@ def teach_servo(
     symmetry: int | None = None,
     *,
     kind: str | None = None,
-    effort: Effort = QUICK,
+    effort: ServoBudget = QUICK,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -135,16 +135,16 @@ def _members(
     given = [(shape, symmetry_of(shape.vertices)) for shape in shapes]
     share = max(len(given), total // 2 if kind else total) if given else 0
     members = given + [
-        (varied(given[i % len(given)][0], rng), given[i % len(given)][1]) for i in range(len(given), share)
+        (augment_meshes(given[i % len(given)][0], rng), given[i % len(given)][1]) for i in range(len(given), share)
     ]
     for seed in range(max(total - share, total // 2)) if kind else ():
         shape = generate(str(kind), seed)
-        members.append((varied(shape, rng) if seed % 5 else shape, symmetry_of(shape.vertices)))
+        members.append((augment_meshes(shape, rng) if seed % 5 else shape, symmetry_of(shape.vertices)))
     return members
 
 
 def _sittings(
-    members: Sequence[tuple[Shape, int]], goals: Sequence[np.ndarray], effort: Effort, rng: np.random.Generator
+    members: Sequence[tuple[Shape, int]], goals: Sequence[np.ndarray], effort: ServoBudget, rng: np.random.Generator
 ) -> list[Sitting]:
     """Poses from all around, then those of the paper's goals: the first for every member, the others for some."""
     sittings, every = [], max(len(members) // effort.paper_shapes, 1)
@@ -154,7 +154,7 @@ def _sittings(
     return sittings
 
 
-def _strangers(members: Sequence[tuple[Shape, int]], kind: str | None, effort: Effort) -> list[Shape]:
+def _strangers(members: Sequence[tuple[Shape, int]], kind: str | None, effort: ServoBudget) -> list[Shape]:
     """Generated objects of other kinds. A new category may be much like one of those, which is then left out."""
     others = [other for other in KINDS if other != kind] + ["odd"]
     shapes = [generate(others[seed % len(others)], seed) for seed in range(effort.strangers)]

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from recognition.image.foreground import reference_mask
-from recognition.sift.hypothesis import Sighting
+from recognition.sift.hypothesis import Hypothesis
 from recognition.sift.model import SiftModel
 from recognition.sift.score import WEIGHTS, terms, unrefuted
 from recognition.sift.search import SiftSearch
@@ -22,25 +22,25 @@ from robot_stack.parallel import run_jobs
 from robot_stack.teaching.synthetic.book_covers import cover
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.snapshots import SIZE, Snapshot, laid_out, photographed
-from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.generators import generate
 
 COLLECTIONS = 36
 COVERS, SERIES = 24, 4  # in a collection, and the pairs among them that share a design
 SOLIDS = ("box", "bottle", "can", "odd", "box", "bottle", "cup", "odd")
-TABLES = Conditions(gap=(0.005, 0.08), distance=(0.3, 0.8), elevation_deg=(10, 60), sizes=(SIZE,))
+TABLES = ViewConditions(gap=(0.005, 0.08), distance=(0.3, 0.8), elevation_deg=(10, 60), sizes=(SIZE,))
 STRANGERS = 3  # absent objects that are looked for alone in each scene
 ON_IT, OFF_IT = 0.5, 0.1  # shares of a sighting's outline that lie on its object; between them it is not judged
 WRONG_COST = 2  # of a chance sighting that is accepted, against a true one that is missed
 
 
-class Example(NamedTuple):
+class LabelledHypothesis(NamedTuple):
     support: float
     agreement: Agreement
     true: bool
 
 
-def fit(found: Iterable[Example]) -> dict[str, float]:
+def fit(found: Iterable[LabelledHypothesis]) -> dict[str, float]:
     """A logistic regression on the sightings that are not ruled out already."""
     kept = [each for each in found if unrefuted(each.agreement) > 0.5]
     rows = [terms(each.support, each.agreement) for each in kept]
@@ -88,12 +88,12 @@ def _solids(rng: np.random.Generator) -> tuple[list[SiftModel], list[Snapshot]]:
     return models, scenes
 
 
-def examples(seed: int) -> list[Example]:
+def examples(seed: int) -> list[LabelledHypothesis]:
     """A collection's sightings, with its objects taught together and alone: alone, one draws more chance matches."""
     models, scenes = collection(seed)
     together, alone = SiftSearch(models), {name: SiftSearch({name: model}) for name, model in models.items()}
     rng = np.random.default_rng(seed)
-    found: list[Example] = []
+    found: list[LabelledHypothesis] = []
     for rgb, ids in scenes:
         sightings = list(together.sightings(rgb, models))
         found += judged(sightings, ids)
@@ -103,7 +103,7 @@ def examples(seed: int) -> list[Example]:
 
 
 def _worth_asking(
-    sightings: list[Sighting], models: Mapping[str, SiftModel], ids: np.ndarray, rng: np.random.Generator
+    sightings: list[Hypothesis], models: Mapping[str, SiftModel], ids: np.ndarray, rng: np.random.Generator
 ) -> list[str]:
     """The objects in a scene, and the absent ones that it is most like."""
     present = [name for name in models if int(name) in ids]
@@ -112,17 +112,17 @@ def _worth_asking(
     return present + absent[:STRANGERS]
 
 
-def judged(sightings: Iterable[Sighting], ids: np.ndarray) -> Iterator[Example]:
+def judged(sightings: Iterable[Hypothesis], ids: np.ndarray) -> Iterator[LabelledHypothesis]:
     """Every chance sighting, but only the best true one of each object: the score of an object adds its views up."""
     seen = set()
     for each in sorted(sightings, key=lambda each: -each.likeness):
         beneath = ids[each.mask(ids.shape)]
         share = np.count_nonzero(beneath == int(each.name)) / max(len(beneath), 1)
         if share < OFF_IT:
-            yield Example(each.placement.support, each.agreement, False)
+            yield LabelledHypothesis(each.placement.support, each.agreement, False)
         elif share > ON_IT and each.name not in seen:
             seen.add(each.name)
-            yield Example(each.placement.support, each.agreement, True)
+            yield LabelledHypothesis(each.placement.support, each.agreement, True)
 
 
 if __name__ == "__main__":

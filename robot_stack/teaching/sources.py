@@ -17,7 +17,7 @@ from robot_stack.errors import InputError
 from robot_stack.files.arrays import checked_rgb
 from robot_stack.files.images import picture_files, read_picture
 from robot_stack.files.meshes.read import Mesh, mesh_files, read_mesh
-from robot_stack.library.arrays import packed
+from robot_stack.library.arrays import to_npz
 from robot_stack.library.entry import DamagedObjectError
 
 log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def read_meshes(paths: Paths, scale: float = 1.0, up: str | None = None) -> list
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = [(Path(path), file) for path in listed for file in mesh_files(Path(path))]
     check_count("mesh", len(files))
-    return [Material("mesh", _origin(root, file), packed(read_mesh(file, scale, up)._asdict())) for root, file in files]
+    return [Material("mesh", _origin(root, file), to_npz(read_mesh(file, scale, up)._asdict())) for root, file in files]
 
 
 def check_count(role: str, count: int) -> None:

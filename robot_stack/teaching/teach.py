@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from robot_stack.errors import InputError
-from robot_stack.library.arrays import packed
+from robot_stack.library.arrays import to_npz
 from robot_stack.library.entry import Entry, Source
 from robot_stack.library.library import Library
 from robot_stack.library.names import folder_name
 from robot_stack.library.store import Edit
-from robot_stack.teaching.options import Course, planned_entry
+from robot_stack.teaching.options import TeachOptions, planned_entry
 from robot_stack.teaching.sources import Material, check_count
 from robot_stack.teaching.trainer import Trainer
 
@@ -30,8 +30,8 @@ class Taught:
 
 def teach(
     library: Library,
-    course: Course,
-    classmates: Sequence[Course] = (),
+    course: TeachOptions,
+    classmates: Sequence[TeachOptions] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     announce: Callable[[str], None] = lambda _: None,
@@ -83,7 +83,7 @@ def _with_materials(entry: Entry, materials: Sequence[Material], edit: Edit) -> 
     return entry
 
 
-def _notes(library: Library, course: Course, entry: Entry) -> Iterator[str]:
+def _notes(library: Library, course: TeachOptions, entry: Entry) -> Iterator[str]:
     if course.sets("preset", "features") and not entry.taught_from("photo"):
         yield "--preset and --features apply to photos, and there are none yet."
     earlier = library.catalogue.entries.get(folder_name(entry.name))
@@ -97,7 +97,7 @@ def _notes(library: Library, course: Course, entry: Entry) -> Iterator[str]:
         yield f'Added {added} new of {len(course.materials)} files to "{earlier.name}"; what it had is kept.'
 
 
-def _needs_training(course: Course, entry: Entry, edit: Edit, part: str, role: str) -> bool:
+def _needs_training(course: TeachOptions, entry: Entry, edit: Edit, part: str, role: str) -> bool:
     if role == "photo":
         is_touched = course.brings("photo", "negative") or course.sets("method", "preset", "features")
     else:  # a class that becomes a kind of cup must stop taking generated cups for negatives
@@ -106,7 +106,7 @@ def _needs_training(course: Course, entry: Entry, edit: Edit, part: str, role: s
     return bool(entry.taught_from(role)) and (is_touched or course.is_empty or not is_whole)
 
 
-def _needs_servo(course: Course, entry: Entry, edit: Edit) -> bool:
+def _needs_servo(course: TeachOptions, entry: Entry, edit: Edit) -> bool:
     meshes = len(entry.taught_from("mesh"))
     if "servo" in entry.parts:
         is_touched = course.brings("mesh") or course.goal is not None or course.is_empty
@@ -123,5 +123,5 @@ def _with_goal(entry: Entry, goal: np.ndarray | None, edit: Edit) -> Entry:
 
     if not (entry.builtin or entry.taught_from("mesh")):
         raise InputError(f'A goal is learned from meshes, and "{entry.name}" has none. Give --meshes too.')
-    stored = edit.stage("goal", ".npz", packed({"goal": checked_pose(goal)}))
+    stored = edit.stage("goal", ".npz", to_npz({"goal": checked_pose(goal)}))
     return replace(entry, parts={**entry.parts, "goal": stored})

@@ -11,7 +11,7 @@ from robot_stack.library.parts import with_parts
 from robot_stack.library.store import Edit
 from robot_stack.reports.contact_sheets import regions_sheet, renders_sheet
 from robot_stack.teaching.categories import categoriser_of
-from robot_stack.teaching.options import Course
+from robot_stack.teaching.options import TeachOptions
 from robot_stack.teaching.others import other_meshes, other_photos
 from robot_stack.teaching.sources import KEPT_SIDE, decoded_mesh, decoded_photo
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Trainer:
     """Each `learn_` call stages a part in `edit`, lists it in `entry`, and adds its reasons to `notes`."""
 
-    def __init__(self, library: Library, entry: Entry, edit: Edit, classmates: Sequence[Course]) -> None:
+    def __init__(self, library: Library, entry: Entry, edit: Edit, classmates: Sequence[TeachOptions]) -> None:
         self.entry = entry
         self.notes: list[str] = []
         self._library, self._edit, self._classmates = library, edit, classmates

@@ -7,7 +7,7 @@ import numpy as np
 from servoing.cascade.cloud_features import Cloud
 from servoing.cascade.image_features import Picture
 from servoing.cascade.pose_estimator import Cascade, Sight, facing
-from servoing.cascade.pose_filter import Belief
+from servoing.cascade.pose_filter import PoseFilter
 from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step
 from servoing.poses import (
     ASYMMETRIC,
@@ -46,7 +46,7 @@ class CascadeController:
     def reset(self, goal: np.ndarray | None = None) -> None:
         """Forget the last run. The goal is one of `goals`, by default the first."""
         self.goal = self.model.goal.copy() if goal is None else checked_pose(goal)
-        self._belief: Belief | None = None
+        self._belief: PoseFilter | None = None
         self._lookouts = [
             displaced(turned(self.goal, turn), [LOOK_RISE, 0, 0], 0)
             for turn in (LOOK_TURNS if self.symmetry_deg == ASYMMETRIC else ())
@@ -116,17 +116,17 @@ class CascadeController:
             return self.model.with_depth, cloud, 1.0
         return self.model.without_depth, Picture.of(view), self.model.radius
 
-    def _follow(self, cascade: Cascade, sight: Sight, unit_length: float) -> Belief:
+    def _follow(self, cascade: Cascade, sight: Sight, unit_length: float) -> PoseFilter:
         belief = self._belief
         guess = rescaled(belief.pose, 1 / unit_length) if belief and belief.strangeness <= 0 else None
         estimate = cascade.estimate(sight, guess)
         estimate = estimate._replace(camera_from_object=rescaled(estimate.camera_from_object, unit_length))
-        self._belief = belief or Belief(estimate, self.goal)
+        self._belief = belief or PoseFilter(estimate, self.goal)
         self._belief.update(estimate)
         self.seen_symmetry_deg = estimate.symmetry_deg
         return self._belief
 
-    def _target(self, pose: np.ndarray, belief: Belief) -> np.ndarray:
+    def _target(self, pose: np.ndarray, belief: PoseFilter) -> np.ndarray:
         """The goal, unless the object should have a front and has not shown it clearly: then where to look from."""
         if belief.is_heading_clear:
             self._lookouts.clear()

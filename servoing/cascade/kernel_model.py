@@ -10,7 +10,7 @@ from servoing.arrays import Arrays, from_bytes, nested, to_bytes, within
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
+class ReducedSetSvm:
     """f(x) = sum_i alpha_i exp(-|z - z_i|^2) + w.z + b, with z = (x - mean) @ projection.
 
     Attributes:
@@ -38,7 +38,7 @@ class Machine:
         return {"mean": self.mean, "weights": self.weights} | matrices
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Machine":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ReducedSetSvm":
         projection, support = (from_bytes(within(name, arrays)) for name in ("projection", "support"))
         return cls(arrays["mean"], projection, support, arrays["weights"])
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from servoing.arrays import as_stored
-from servoing.cascade.kernel_model import Machine, expansion
+from servoing.cascade.kernel_model import ReducedSetSvm, expansion
 
 SUPPORT_VECTORS = 800
 WIDTHS = (128, 56, 32)  # dimensions kept after each round of fitting
@@ -24,7 +24,7 @@ GRADIENT_EXAMPLES = 3000
 Reweigh = Callable[[np.ndarray], np.ndarray]
 
 
-def fit_regression(features: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> Machine:
+def fit_regression(features: np.ndarray, targets: np.ndarray, rng: np.random.Generator) -> ReducedSetSvm:
     """Support-vector regression of (n, outputs) targets, whose loss is linear outside a tube about them."""
     scale = np.maximum(targets.std(axis=0), 0.02)
     scaled = (targets / scale).astype(np.float32)
@@ -36,12 +36,12 @@ def fit_regression(features: np.ndarray, targets: np.ndarray, rng: np.random.Gen
 
     mean, projection = learn_projection(features, scaled, rng)
     machine = _fit(features, scaled, mean, projection, reweigh, rng)
-    return Machine(mean, machine.projection, machine.support, (machine.weights * scale).astype(np.float32))
+    return ReducedSetSvm(mean, machine.projection, machine.support, (machine.weights * scale).astype(np.float32))
 
 
 def fit_classifier(
     features: np.ndarray, labels: np.ndarray, rng: np.random.Generator, projection: np.ndarray | None = None
-) -> Machine:
+) -> ReducedSetSvm:
     """A soft-margin classifier of labels -1 and +1, with the squared hinge loss."""
     targets = labels.astype(np.float32)[:, None]
     if projection is None:
@@ -80,7 +80,7 @@ def _fit(
     projection: np.ndarray,
     reweigh: Reweigh,
     rng: np.random.Generator,
-) -> Machine:
+) -> ReducedSetSvm:
     """Iteratively reweighted least squares, which is how both losses are minimised."""
     centred = features - mean
     zoom = np.sqrt(SPREAD / np.square(centred @ projection).sum(axis=1).mean())
@@ -92,7 +92,7 @@ def _fit(
     for _ in range(REWEIGHTINGS):
         roots = np.sqrt(reweigh(design @ weights), dtype=np.float32)[:, None]
         weights = _solve(design * roots, targets * roots, support, RIDGE)
-    return Machine(mean, projection, support, weights)
+    return ReducedSetSvm(mean, projection, support, weights)
 
 
 def _solve(design: np.ndarray, targets: np.ndarray, support: np.ndarray, ridge: float) -> np.ndarray:

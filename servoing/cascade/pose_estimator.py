@@ -13,7 +13,7 @@ import numpy as np
 from servoing.arrays import Arrays, nested, within
 from servoing.cascade.cloud_features import Cloud
 from servoing.cascade.image_features import Picture
-from servoing.cascade.kernel_model import Machine
+from servoing.cascade.kernel_model import ReducedSetSvm
 from servoing.poses import ROUND, frame_at, nearest_twin, turn_towards, turned, unit
 
 Sight = Cloud | Picture
@@ -27,7 +27,7 @@ SAME_HEADING = np.radians(12)  # within this, the guess's heading is the better 
 _TURNS = np.radians(np.arange(-180, 180))
 
 
-class Estimate(NamedTuple):
+class PoseEstimate(NamedTuple):
     """An object's pose and the symmetry that it seems to have.
 
     `clarity` is how plainly its turn shows, up to about 1, and `strangeness` is above 0 if it is unlike the category.
@@ -56,19 +56,19 @@ class Cascade:
         harmonics: 1 if members have a front, 2 if some look alike after half a turn, 4 after a quarter.
     """
 
-    coarse: Machine
-    upright: Machine
-    heading: Machine
-    fine: Machine
-    judge: Machine
-    stranger: Machine
+    coarse: ReducedSetSvm
+    upright: ReducedSetSvm
+    heading: ReducedSetSvm
+    fine: ReducedSetSvm
+    judge: ReducedSetSvm
+    stranger: ReducedSetSvm
     harmonics: np.ndarray
 
-    def estimate(self, sight: Sight, guess: np.ndarray | None = None) -> Estimate:
+    def estimate(self, sight: Sight, guess: np.ndarray | None = None) -> PoseEstimate:
         """A good `guess` at the pose saves more than half of the work; a poor one is noticed and dropped."""
         machines = self.coarse, self.upright, self.heading, self.fine
         pose, symmetry_deg, clarity, features = locate(sight, machines, self.harmonics, guess)
-        return Estimate(pose, symmetry_deg, clarity, float(self.stranger(features)[0]))
+        return PoseEstimate(pose, symmetry_deg, clarity, float(self.stranger(features)[0]))
 
     def score(self, sight: Sight, goal: np.ndarray) -> float:
         """At most 0 if the object is where the goal says."""
@@ -82,14 +82,14 @@ class Cascade:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Cascade":
-        machines = {name: Machine.from_arrays(within(name, arrays)) for name in MACHINES}
+        machines = {name: ReducedSetSvm.from_arrays(within(name, arrays)) for name in MACHINES}
         return cls(**machines, harmonics=arrays["harmonics"])
 
 
 def locate(
-    sight: Sight, machines: tuple[Machine, ...], harmonics: np.ndarray, guess: np.ndarray | None = None
+    sight: Sight, machines: tuple[ReducedSetSvm, ...], harmonics: np.ndarray, guess: np.ndarray | None = None
 ) -> tuple[np.ndarray, int, float, np.ndarray]:
-    """Run the four stages, or the last two from a guess. Gives an `Estimate`, with the last features at its end."""
+    """Run the four stages, or the last two from a guess. Gives an `PoseEstimate`, with the last features at its end."""
     coarse, upright, heading, fine = machines
     start = guess
     if start is None:
@@ -115,7 +115,7 @@ def facing(pose: np.ndarray) -> np.ndarray:
     return frame_at(pose[:3, 3], pose[:3, 2], np.array([0, 0.25, 0]) - unit(pose[:3, 3]))
 
 
-def _correct(sight: Sight, machine: Machine, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _correct(sight: Sight, machine: ReducedSetSvm, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     features, spread = sight.describe(frame)
     outputs = machine(features).astype(float)
     origin = sight.decode(frame, spread, np.clip(outputs[3:6], -3, 3))

@@ -6,7 +6,7 @@ carried forward by the camera's own motion, and changed only by frames that agre
 
 import numpy as np
 
-from servoing.cascade.pose_estimator import Estimate
+from servoing.cascade.pose_estimator import PoseEstimate
 from servoing.poses import ROUND, moved, nearest_twin, turn_towards, turned
 
 FRESH = 0.35  # weight of the newest frame
@@ -14,10 +14,10 @@ CONVINCED = 0.55  # agreement, out of 1, at which a heading is taken up: two fra
 CLEAR = 0.65  # the clarity of a heading that can be relied on; a glimpse of a handle may be 20° off
 
 
-class Belief:
+class PoseFilter:
     """`pose` is `camera_from_object`; `symmetry_deg` stays round until a heading has been seen."""
 
-    def __init__(self, first: Estimate, goal: np.ndarray) -> None:
+    def __init__(self, first: PoseEstimate, goal: np.ndarray) -> None:
         self.pose = nearest_twin(first.camera_from_object, goal, ROUND)
         self.symmetry_deg = ROUND
         self.is_heading_clear = False
@@ -32,7 +32,7 @@ class Belief:
     def predict(self, twist: np.ndarray, dt: float) -> None:
         self.pose = moved(self.pose, twist, dt)
 
-    def update(self, estimate: Estimate) -> None:
+    def update(self, estimate: PoseEstimate) -> None:
         seen = estimate.camera_from_object
         self.pose = nearest_twin(seen, self.pose, ROUND)
         self.strangeness += FRESH * (estimate.strangeness - self.strangeness)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from servoing.augmentation import worn
+from servoing.augmentation import augment_view
 from servoing.cascade.cloud_features import Cloud
 from servoing.cascade.image_features import Picture
-from servoing.cascade.kernel_model import Machine
+from servoing.cascade.kernel_model import ReducedSetSvm
 from servoing.cascade.kernel_training import fit_classifier, fit_regression
 from servoing.cascade.pose_estimator import STAGES, Cascade, Sight, facing, locate
 from servoing.pose_bank import Example
@@ -24,7 +24,7 @@ UNDESIRED = (0.022, 10.0)  # and beyond which it learns to refuse it
 STRANGE = 0.35  # the stranger machine's output above which an object is refused: stopping for a member costs more
 
 
-class Lesson(NamedTuple):
+class TrainingSample(NamedTuple):
     """A view as the cascade sees it, with its true pose and the object's radius in the sight's unit of length."""
 
     sight: Sight
@@ -66,18 +66,18 @@ def train_cascade(
 
 def prepare(
     bank: Sequence[Example], count: int, use_depth: bool, rng: np.random.Generator, clean_share: float = 0.35
-) -> list[Lesson]:
+) -> list[TrainingSample]:
     """`count` lessons, less those in which wear leaves nothing to see."""
     lessons = []
     for index in np.resize(rng.permutation(len(bank)), count).tolist():
         example = bank[index]
-        view, instance = worn(example, rng, clean_share), example.instance
+        view, instance = augment_view(example, rng, clean_share), example.instance
         if view and (cloud := Cloud.of(view)):
             sight, metre = (cloud, 1.0) if use_depth else (Picture.of(view), 1 / instance.radius)
             symmetry_deg = instance.symmetry_deg if _shows_turn(cloud, example) else ROUND
             pose = rescaled(example.camera_from_object, metre)
             pose = nearest_twin(pose, facing(pose), symmetry_deg)
-            lessons.append(Lesson(sight, pose, symmetry_deg, instance.radius * metre, metre))
+            lessons.append(TrainingSample(sight, pose, symmetry_deg, instance.radius * metre, metre))
     if not lessons:
         raise ValueError("The objects cannot be seen from the goal. Check their size, and the goal's distance.")
     return lessons
@@ -91,7 +91,7 @@ def _shows_turn(cloud: Cloud, example: Example) -> bool:
 
 
 def examples(
-    stage: str, lessons: Sequence[Lesson], harmonics: np.ndarray, rng: np.random.Generator
+    stage: str, lessons: Sequence[TrainingSample], harmonics: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """One stage's features and targets."""
     features, targets = [], []
@@ -111,7 +111,7 @@ def examples(
     return np.array(features), np.array(targets)
 
 
-def _starting_frame(stage: str, lesson: Lesson, rng: np.random.Generator) -> np.ndarray:
+def _starting_frame(stage: str, lesson: TrainingSample, rng: np.random.Generator) -> np.ndarray:
     if stage == "coarse":
         roll = rng.uniform(-np.pi, np.pi) if rng.random() < 0.15 else rng.normal(0, 0.2)
         return turned(lesson.sight.first_frame(), roll)
@@ -122,7 +122,7 @@ def _starting_frame(stage: str, lesson: Lesson, rng: np.random.Generator) -> np.
     return turned(frame_at(frame[:3, 3], frame[:3, 2], lesson.pose[:3, 0]), np.radians(rng.normal(0, turn_deg)))
 
 
-def _fit_judge(lessons: Sequence[Lesson], fine: Machine, rng: np.random.Generator) -> Machine:
+def _fit_judge(lessons: Sequence[TrainingSample], fine: ReducedSetSvm, rng: np.random.Generator) -> ReducedSetSvm:
     """Each view is described once from a goal that it meets and once from one that it misses."""
     features = []
     for lesson in lessons:
@@ -143,12 +143,12 @@ def _fit_judge(lessons: Sequence[Lesson], fine: Machine, rng: np.random.Generato
 
 
 def _fit_stranger(
-    members: Sequence[Lesson],
-    others: Sequence[Lesson],
-    machines: tuple[Machine, ...],
+    members: Sequence[TrainingSample],
+    others: Sequence[TrainingSample],
+    machines: tuple[ReducedSetSvm, ...],
     harmonics: np.ndarray,
     rng: np.random.Generator,
-) -> Machine:
+) -> ReducedSetSvm:
     features = np.array([locate(lesson.sight, machines, harmonics)[-1] for lesson in (*members, *others)])
     machine = fit_classifier(features, np.repeat([-1, 1], [len(members), len(others)]), rng)
     machine.weights[-1] -= STRANGE

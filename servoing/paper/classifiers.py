@@ -15,7 +15,7 @@ from servoing.pog import Pog
 
 
 @dataclass(frozen=True, eq=False)
-class GoalMachines:
+class GoalClassifiers:
     """
     Attributes:
         goal: 4x4 `camera_from_object`.
@@ -45,7 +45,7 @@ class GoalMachines:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], use_depth: bool) -> "GoalMachines":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], use_depth: bool) -> "GoalClassifiers":
         kinds: dict[str, type] = {
             "canvas": Plans if use_depth else Canvas,
             "linear": LinearCost,

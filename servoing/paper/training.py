@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from servoing.augmentation import worn
+from servoing.augmentation import augment_view
 from servoing.interaction import damped_hessian, image_interaction
 from servoing.paper.canvas import Canvas
-from servoing.paper.classifiers import GoalMachines
+from servoing.paper.classifiers import GoalClassifiers
 from servoing.paper.costs import ExemplarCost, KernelCost, LinearCost
 from servoing.paper.glyphs import DAMPING, soft_glyph
 from servoing.paper.plans import Plans
@@ -68,7 +68,7 @@ def train_goal(
     use_depth: bool,
     rng: np.random.Generator,
     steering: float = STEERING,
-) -> GoalMachines:
+) -> GoalClassifiers:
     """`bank` holds each instance's views from `poses_for`. With `steering` 0 the machines are plain SVMs."""
     goal_views = [views[0].view for views in bank]
     canvas = Plans.around(goal_views, goal) if use_depth else Canvas.around(goal_views)
@@ -86,7 +86,7 @@ def train_goal(
     dual = np.append(_fit(kernel, labels, wanted, steering, RIDGE["kernel"]), gamma)
     mix, slope = _fit_exemplars(linear, labels, wanted, steering, owners, sizes)
     exemplar = ExemplarCost((mix[:-1] @ support).astype(np.float32), float(mix[-1]), slope)
-    return GoalMachines(goal, canvas, curvature, hyperplane, exemplar, np.array(pogs)[chosen], dual)
+    return GoalClassifiers(goal, canvas, curvature, hyperplane, exemplar, np.array(pogs)[chosen], dual)
 
 
 def _examples(
@@ -97,7 +97,7 @@ def _examples(
     pogs, errors, owners = [], [], []
     for owner, views in enumerate(bank):
         for example in views:
-            view = worn(example, rng, clean_share=0.6)
+            view = augment_view(example, rng, clean_share=0.6)
             if view is None or view.depth is None:
                 continue
             for metres, degrees in TURNS:

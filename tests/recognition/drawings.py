@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from recognition.image.backgrounds import generated_clutter, shaded
+from recognition.image.backgrounds import dead_leaves, shaded
 
 
 def draw(canvas, kind, box, rng):
@@ -43,5 +43,5 @@ def photos(kind, count, seed):
 def room(seed, *placed):
     """Clutter with each (kind, box) drawn on it, and their masks."""
     rng = np.random.default_rng(seed)
-    canvas = generated_clutter(rng, (480, 360)) // 2 + 40
+    canvas = dead_leaves(rng, (480, 360)) // 2 + 40
     return canvas, [draw(canvas, kind, box, rng) for kind, box in placed]

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from recognition.image.backgrounds import generated_clutter
+from recognition.image.backgrounds import dead_leaves
 from recognition.sift.model import SiftModel
 from simulation.textures import label
 
@@ -31,7 +31,7 @@ def model_of(*pictures):
 
 def scene_with(*placed, seed=0):
     """A scene with each (picture, corners), and the true mask of each."""
-    scene, masks = generated_clutter(np.random.default_rng(seed), (480, 300)), []
+    scene, masks = dead_leaves(np.random.default_rng(seed), (480, 300)), []
     for picture, corners in placed:
         warp = cv2.getPerspectiveTransform(SQUARE, corners)
         masks.append(cv2.warpPerspective(np.ones((SIDE, SIDE), np.uint8), warp, (480, 300), flags=0) > 0)

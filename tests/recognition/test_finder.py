@@ -7,17 +7,17 @@ from recognition.confusion import confused_pairs
 from recognition.finder import Finder
 from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.tabletop.segments import find_table, segment
-from recognition.tabletop.surface_model import Surface
+from recognition.tabletop import find_table, segment
+from recognition.tabletop.surface_model import SurfaceModel
 from recognition.training import train_from_photos, train_from_views
 from robot_stack.library.library import Library
 from robot_stack.teaching.synthetic.references import reference_views
-from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.generators import generate
 from simulation.textures import BODY_TOP
 from tests.recognition.prints import SLANTED, model_of, overlap, printed, scene_with
 
-CLOSE = Conditions(distance=(0.3, 0.35), elevation_deg=(35, 55), depth_noise=(0.002, 0.002), sizes=((480, 360),))
+CLOSE = ViewConditions(distance=(0.3, 0.35), elevation_deg=(35, 55), depth_noise=(0.002, 0.002), sizes=((480, 360),))
 CAN = generate("can", 1_000_003, "labelled")
 
 
@@ -80,7 +80,7 @@ def test_a_lid_that_two_cans_share_proves_nothing():
 
     mine, other = (with_lid(replace(CAN, texture=np.hstack([printed(1), printed(wall)]))) for wall in (2, 3))
     views = reference_views(mine)[1::2]
-    taught = Recogniser(2, "sift", True, sift=model_of(printed(4)), surface=Surface.learn(views))
+    taught = Recogniser(2, "sift", True, sift=model_of(printed(4)), surface=SurfaceModel.learn(views))
     assert scores_of(taught, mine).min() > 0.5
     assert scores_of(taught, other, replace(CLOSE, elevation_deg=(85, 89))).max() < 0.5
 
@@ -95,7 +95,7 @@ def test_a_plain_object_must_have_its_colour_and_its_shape():
     cup = painted(generate("cup", 1_000_001), (200, 40, 40))
     views = reference_views(cup)[::2]
     palette = Palette.learn([view.rgb for view in views], [view.mask for view in views])
-    taught = Recogniser(1, "gabor", specific=True, palette=palette, surface=Surface.learn(views))
+    taught = Recogniser(1, "gabor", specific=True, palette=palette, surface=SurfaceModel.learn(views))
     assert scores_of(taught, cup).min() > 0.5
     assert scores_of(taught, painted(cup, (220, 110, 30))).max() < 0.15
     assert scores_of(taught, painted(generate("bowl", 1_000_001), (200, 40, 40))).max() < 0.15

@@ -2,7 +2,7 @@ import pytest
 
 from robot_stack import Library
 from robot_stack.scoring.servo_results import generated_subjects
-from robot_stack.scoring.servo_runs import Conditions, Flight
+from robot_stack.scoring.servo_runs import Flight, RunConditions
 
 
 @pytest.fixture(scope="session")
@@ -18,5 +18,5 @@ def cups():
 
 @pytest.fixture(scope="session")
 def flight(cups):
-    with Flight(cups[0], Conditions()) as flight:
+    with Flight(cups[0], RunConditions()) as flight:
         yield flight

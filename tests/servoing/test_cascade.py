@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 
 from robot_stack import Library
 from robot_stack.scoring.servo_results import generated_subjects
-from robot_stack.scoring.servo_runs import Conditions, Flight, fly, law_of, plan
-from servoing.cascade.kernel_model import Machine
+from robot_stack.scoring.servo_runs import Flight, RunConditions, fly, law_of, plan
+from servoing.cascade.kernel_model import ReducedSetSvm
 from servoing.cascade.kernel_training import fit_classifier, fit_regression
-from servoing.cascade.pose_estimator import Estimate
-from servoing.cascade.pose_filter import Belief
+from servoing.cascade.pose_estimator import PoseEstimate
+from servoing.cascade.pose_filter import PoseFilter
 from servoing.control import Limits
 from servoing.model import LAWS, make_controller
 from servoing.poses import displaced, pose_error, turned
 from simulation.studio import Studio
 
 pytestmark = pytest.mark.filterwarnings("error")
-SMALL = Conditions(size=(240, 180))
+SMALL = RunConditions(size=(240, 180))
 
 
 def subject(kind, symmetry_deg):
@@ -34,7 +34,9 @@ def test_machines_learn_a_known_function_among_idle_features_and_read_back_alike
     targets = np.column_stack([np.sin(2 * features[:, 0]), features[:, 1] * features[:, 2]])
     regression = fit_regression(features[:1000], targets[:1000], rng)
     assert np.abs(regression(features[1000:]) - targets[1000:]).mean() < 0.03
-    np.testing.assert_allclose(Machine.from_arrays(regression.to_arrays())(features), regression(features), atol=1e-3)
+    np.testing.assert_allclose(
+        ReducedSetSvm.from_arrays(regression.to_arrays())(features), regression(features), atol=1e-3
+    )
     labels = np.sign(np.hypot(*features.T[:2]) - 0.8)
     classifier = fit_classifier(features[:1000], labels[:1000], rng)
     assert np.mean(np.sign(classifier(features[1000:])[:, 0]) == labels[1000:]) > 0.9
@@ -69,7 +71,7 @@ def test_with_its_twist_flipped_it_does_not_arrive(model, cups):
 
 @pytest.mark.parametrize("change", [{"use_depth": False}, {"harsh": True}, {"delay": 3}])
 def test_it_arrives_without_depth_with_poor_masks_and_with_late_frames(change, model, cups):
-    (run,) = fly(law_of(model), plan(model, cups, "near", 1, Conditions(**change)))
+    (run,) = fly(law_of(model), plan(model, cups, "near", 1, RunConditions(**change)))
     assert run.arrived
     assert run.within(0.025, 10)
 
@@ -93,9 +95,9 @@ def test_it_moves_to_look_for_a_hidden_handle(model, flight):
 
 def test_a_glimpse_of_a_handle_neither_ends_the_look_nor_overrules_a_clear_view(model):
     def seen(turn, clarity):
-        return Estimate(turned(model.goal, turn), 360, clarity, -1.0)
+        return PoseEstimate(turned(model.goal, turn), 360, clarity, -1.0)
 
-    belief = Belief(seen(0.4, 0.45), model.goal)
+    belief = PoseFilter(seen(0.4, 0.45), model.goal)
     for turn, clarity, believed, is_clear in ((0.4, 0.45, 0.4, False), (0, 1, 0, True), (2, 0.45, 0, True)):
         for _ in range(20):
             belief.update(seen(turn, clarity))
@@ -144,7 +146,7 @@ def test_an_empty_mask_stops_every_law_at_once(law, model, flight):
 @pytest.mark.parametrize("use_depth", [True, False])
 @pytest.mark.parametrize("kind", ["box", "bottle"])
 def test_another_kind_of_object_gets_no_motion_and_no_arrival(kind, use_depth, model):
-    with Flight(generated_subjects(kind, 1, 180)[0], Conditions(use_depth)) as flight:
+    with Flight(generated_subjects(kind, 1, 180)[0], RunConditions(use_depth)) as flight:
         run = flight.run(make_controller(model), model.goal, model.goal, seed=0)
     assert {(step.twist.any(), step.done, step.reason) for step in run.steps} == {(False, False, "unfamiliar")}
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robot_stack.scoring.servo_runs import Conditions, Flight, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Flight, RunConditions, fly, law_of, plan
 from servoing.goal_image import GoalImageLaw
 from servoing.model import make_controller
 from servoing.paper.glyphs import soft_glyph
@@ -12,7 +12,7 @@ from simulation.generators import generate
 
 pytestmark = pytest.mark.filterwarnings("error")
 LAWS = ["linear", "kernel", "exemplar"]
-SMALL = Conditions(size=(200, 150), most_steps=120)
+SMALL = RunConditions(size=(200, 150), most_steps=120)
 
 
 @pytest.mark.parametrize("law", LAWS)

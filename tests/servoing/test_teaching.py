@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 from robot_stack.errors import InputError
 from robot_stack.files.goals import read_goal
 from robot_stack.scoring.servo_results import generated_subjects
-from robot_stack.scoring.servo_runs import Conditions, Subject, fly, law_of, plan
+from robot_stack.scoring.servo_runs import RunConditions, Subject, fly, law_of, plan
 from robot_stack.teaching.pose_banks import pose_bank
-from robot_stack.teaching.servo import Effort, teach_servo
-from robot_stack.teaching.synthetic.mesh_augmentation import varied
+from robot_stack.teaching.servo import ServoBudget, teach_servo
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
 from servoing.model import ServoModel
 from servoing.pose_bank import poses_around
 from servoing.poses import default_goal, orbit_pose
 from simulation.generators import KINDS, generate
 
-LITTLE = Effort(shapes=24, views=10, lessons=400, strangers=24, paper_shapes=12, paper_step_deg=90)
+LITTLE = ServoBudget(shapes=24, views=10, lessons=400, strangers=24, paper_shapes=12, paper_step_deg=90)
 
 
 def test_a_new_category_and_goal_are_learned_from_meshes_like_a_built_in_kind():
@@ -30,7 +30,7 @@ def test_a_new_category_and_goal_are_learned_from_meshes_like_a_built_in_kind():
     assert shares == sorted(shares)
     among_the_strangers = Subject("bowl 3", generate("bowl", 3), 0)
     subjects = [*generated_subjects("bowl", 1, 0), among_the_strangers]
-    for run in fly(law_of(model), plan(model, subjects, "near", 2, Conditions(most_steps=80)), jobs=1):
+    for run in fly(law_of(model), plan(model, subjects, "near", 2, RunConditions(most_steps=80)), jobs=1):
         assert run.within(0.0125, 5)
 
 
@@ -50,7 +50,7 @@ def test_a_pose_bank_is_the_same_on_one_core_on_two_and_on_a_cluster():
 
 
 def test_a_model_is_the_same_for_any_number_of_processes():
-    boxes, effort = [generate("box", seed) for seed in range(3)], Effort(10, 3, 60, 6, 10, 180)
+    boxes, effort = [generate("box", seed) for seed in range(3)], ServoBudget(10, 3, 60, 6, 10, 180)
     np.testing.assert_equal(*(teach_servo(boxes, effort=effort, jobs=jobs).to_arrays() for jobs in (1, 2)))
 
 
@@ -58,7 +58,7 @@ def test_a_model_is_the_same_for_any_number_of_processes():
 @given(st.sampled_from(KINDS), st.integers(0, 1000))
 def test_a_variation_differs_and_stays_in_the_objects_frame(kind, seed):
     shape = generate(kind, seed)
-    other = varied(shape, np.random.default_rng(seed))
+    other = augment_meshes(shape, np.random.default_rng(seed))
     assert not np.allclose(other.vertices, shape.vertices)
     assert other.bounds[1, 2] == pytest.approx(0, abs=0.01)
     assert 0.5 < other.radius / shape.radius < 2

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from recognition.classifiers.lda import discriminants
 from recognition.detection import box_of
-from recognition.detector.heatmap import Heat, coverage, hot_blob, hottest_thing, mask_of
-from recognition.detector.training.samples import Photo, locate
+from recognition.detector.heatmap import HeatmapProposer, coverage, hot_blob, hottest_thing, mask_of
+from recognition.detector.training.samples import TrainingImage, locate
 
 SHRINKAGE = 5.0  # strong, so that the few photos cannot be learned by heart
 ROUNDS = 2
@@ -17,7 +17,7 @@ HELD = 0.6  # of the hot area must lie in the outline found by colour, for that 
 FILLED = 0.5  # and this much of that outline must be hot
 
 
-def common_regions(photos: Sequence[Photo]) -> list[Photo]:
+def common_regions(photos: Sequence[TrainingImage]) -> list[TrainingImage]:
     """The photos, each with its object marked. Colour gives the first guess; given marks are kept."""
     if all(photo.is_marked for photo in photos):
         return list(photos)
@@ -31,7 +31,7 @@ def common_regions(photos: Sequence[Photo]) -> list[Photo]:
     for _ in range(ROUNDS):
         means = [np.average(grid, (0, 1), cover + 1e-6) for grid, cover in zip(grids, covers, strict=True)]
         weights, biases = discriminants(np.mean(means, axis=0)[None], background, SHRINKAGE)
-        model = Heat(weights[0], biases[0])
+        model = HeatmapProposer(weights[0], biases[0])
         heats = [_stretched(model.of(grid)) for grid in grids]
         covers = [coverage(heat > LEVEL, grid) for heat, grid in zip(heats, grids, strict=True)]
     return [photo if photo.is_marked else _marked(photo, heat) for photo, heat in zip(photos, heats, strict=True)]
@@ -46,7 +46,7 @@ def _stretched(heat: NDArray) -> NDArray:
     return np.minimum((heat - cold) / max(hot - cold, 1e-6), 1.1)
 
 
-def _marked(photo: Photo, heat: NDArray) -> Photo:
+def _marked(photo: TrainingImage, heat: NDArray) -> TrainingImage:
     blob, by_colour = hot_blob(heat, int(heat.argmax()), LEVEL), coverage(photo.outline, heat) > 0.5
     shared = (blob & by_colour).sum()
     if shared >= HELD * blob.sum() and shared >= FILLED * by_colour.sum() and not by_colour.all():

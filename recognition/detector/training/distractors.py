@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from recognition.image.backgrounds import generated_clutter, shaded
+from recognition.image.backgrounds import dead_leaves, shaded
 
 SIDE = 128  # px
 ROUND = 64  # texture columns about the visible half
@@ -46,7 +46,7 @@ def _skin(rng: np.random.Generator, levels: int) -> NDArray:
     skin = shaded(rng, (ROUND, levels))
     if levels > 60:
         label, cap = skin[int(levels * rng.uniform(0.05, 0.3)) : levels // 2], skin[-levels // 9 :]
-        label[:] = generated_clutter(rng, (ROUND, len(label)))
+        label[:] = dead_leaves(rng, (ROUND, len(label)))
         cap[:] = shaded(rng, (ROUND, len(cap)))
     return skin
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognition.classifiers import kpca_svm
-from recognition.detector.model import METHODS, PRESETS, Estimate, Judge
+from recognition.detector.model import METHODS, PRESETS, CropClassifier, DetectorErrorRates
 from recognition.detector.training.impostors import recoloured, remoulded, reshaped
 from recognition.detector.training.negatives import Negatives, spread, surroundings
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import LEARNED, Crop, feature_rows
 
 PAPER_COMPONENTS = 20  # from each side, for each orientation map
@@ -28,7 +28,7 @@ STRICTEST = 0.4
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingConfig:
     """The choices that fix a class model's form.
 
     Attributes:
@@ -63,7 +63,7 @@ class Recipe:
 
 
 @dataclass
-class Examples:
+class LabelledCrops:
     """Labelled crops. Those of one group are held out together, and `counted` ones make the estimate."""
 
     crops: list[Crop] = field(default_factory=list)
@@ -79,19 +79,19 @@ class Examples:
         self.counted.append(counted)
 
 
-def group_of(photo: Photo) -> Hashable:
+def group_of(photo: TrainingImage) -> Hashable:
     return id(photo) if photo.group is None else ("named", photo.group)
 
 
 def train_whole(
-    photos: Sequence[Photo],
+    photos: Sequence[TrainingImage],
     negatives: Negatives,
-    recipe: Recipe,
+    recipe: TrainingConfig,
     rng: np.random.Generator,
     max_bytes: int | None = None,
-) -> Judge:
+) -> CropClassifier:
     """The judge of whole pictures."""
-    examples, plain = Examples(), recipe.preset == "paper"
+    examples, plain = LabelledCrops(), recipe.preset == "paper"
     for photo in photos:
         views = [photo.whole]
         if not plain and not photo.is_close_up:
@@ -118,10 +118,10 @@ def train_whole(
 
 
 def add_supplied(
-    examples: Examples,
-    photos: Sequence[Photo],
+    examples: LabelledCrops,
+    photos: Sequence[TrainingImage],
     negatives: Negatives,
-    recipe: Recipe,
+    recipe: TrainingConfig,
     rng: np.random.Generator,
     counted: bool,
 ) -> None:
@@ -141,8 +141,8 @@ def add_supplied(
 
 
 def fit_judge(
-    examples: Examples, recipe: Recipe, max_bytes: int | None, more_features: tuple[str, ...] = ()
-) -> tuple[Judge, NDArray]:
+    examples: LabelledCrops, recipe: TrainingConfig, max_bytes: int | None, more_features: tuple[str, ...] = ()
+) -> tuple[CropClassifier, NDArray]:
     """A judge calibrated on the counted examples, and every example's held-out margin."""
     features = recipe.features + more_features
     rows, paper = feature_rows(examples.crops, features), recipe.preset == "paper"
@@ -157,22 +157,24 @@ def fit_judge(
         max_landmarks=None if max_bytes is None else max(max_bytes // rows.shape[1] - kpca_svm.OVERHEAD, 4),
         calibrate_on=examples.counted,
     )
-    return Judge(features, machine, _estimate(examples, held_out > machine.threshold)), held_out
+    return CropClassifier(features, machine, _estimate(examples, held_out > machine.threshold)), held_out
 
 
-def part_way(examples: Examples, margins: NDArray, share: float) -> float:
+def part_way(examples: LabelledCrops, margins: NDArray, share: float) -> float:
     """The margin that lies `share` of the way from the counted negatives' median to the positives'."""
     positive, counted = np.array(examples.labels), np.array(examples.counted)
     low, high = (np.median(margins[counted & side]) for side in (~positive, positive))
     return float(low + share * (high - low))
 
 
-def with_threshold(judge: Judge, examples: Examples, held_out: NDArray, threshold: float) -> Judge:
+def with_threshold(
+    judge: CropClassifier, examples: LabelledCrops, held_out: NDArray, threshold: float
+) -> CropClassifier:
     machine = replace(judge.machine, threshold=threshold)
     return replace(judge, machine=machine, estimate=_estimate(examples, held_out > threshold))
 
 
-def _estimate(examples: Examples, accepted: NDArray) -> Estimate:
+def _estimate(examples: LabelledCrops, accepted: NDArray) -> DetectorErrorRates:
     positive, counted = np.array(examples.labels), np.array(examples.counted)
     hits, false_alarms = accepted[counted & positive], accepted[counted & ~positive]
-    return Estimate(float(1 - hits.mean()), float(false_alarms.mean()), len(hits), len(false_alarms))
+    return DetectorErrorRates(float(1 - hits.mean()), float(false_alarms.mean()), len(hits), len(false_alarms))

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.detector.heatmap import Heat
-from recognition.detector.model import Judge
-from recognition.detector.pyramid import Scene
-from recognition.detector.sliding_window import Templates
-from recognition.detector.training import copy_paste as collage
-from recognition.detector.training.copy_paste import Practice
+from recognition.detector.heatmap import HeatmapProposer
+from recognition.detector.model import CropClassifier
+from recognition.detector.pyramid import FeaturePyramid
+from recognition.detector.sliding_window import WindowProposer
+from recognition.detector.training import copy_paste
+from recognition.detector.training.copy_paste import LabelledScene
 from recognition.detector.training.fit import (
     STRICTEST,
-    Examples,
-    Recipe,
+    LabelledCrops,
+    TrainingConfig,
     add_supplied,
     fit_judge,
     group_of,
@@ -23,9 +23,9 @@ from recognition.detector.training.fit import (
     with_threshold,
 )
 from recognition.detector.training.negatives import ENOUGH, Negatives, spread
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import Crop
-from recognition.image.boxes import areas, intersections, overlaps
+from recognition.image.boxes import areas, box_iou, intersections
 
 PASTED = 8  # copies of the object in a collage
 DECOYS = 5
@@ -41,7 +41,7 @@ GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the backg
 ROOM_SLOPE = 10.0  # log-odds per unit of heat in real rooms; practice scenes are too easy to fit it on
 
 
-class Effort(NamedTuple):
+class MiningBudget(NamedTuple):
     """How many scenes of each kind to practise on, and how strict to be."""
 
     collages: int
@@ -50,12 +50,16 @@ class Effort(NamedTuple):
     strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
 
 
-EFFORTS = {"classical": Effort(8, 16, 8, 0.8), "learned": Effort(4, 2, 2, 0.77)}
+EFFORTS = {"classical": MiningBudget(8, 16, 8, 0.8), "learned": MiningBudget(4, 2, 2, 0.77)}
 
 
 def train_search(
-    photos: Sequence[Photo], negatives: Negatives, recipe: Recipe, rng: np.random.Generator, max_bytes: int
-) -> tuple[Templates | Heat, Judge]:
+    photos: Sequence[TrainingImage],
+    negatives: Negatives,
+    recipe: TrainingConfig,
+    rng: np.random.Generator,
+    max_bytes: int,
+) -> tuple[WindowProposer | HeatmapProposer, CropClassifier]:
     """A proposer of candidates, and their judge."""
     effort = EFFORTS[recipe.family]
     collages = _collages(photos, negatives, effort.collages, rng)
@@ -63,13 +67,13 @@ def train_search(
     examples = _positives(photos, collages, recipe, rng)
     given = [(photo, photo.region if photo.is_marked else photo.whole) for photo in negatives.given]
     given += [(photo, photo.region) for photo in negatives.other_objects]
-    proposer: Templates | Heat
+    proposer: WindowProposer | HeatmapProposer
     if recipe.method == "learned":
         unlike = negatives.clutter() + negatives.solids(unlike=examples.crops)
         unlike += [crop for _, crop in spread(given, GIVEN_TO_HEAT)]
-        proposer = Heat.fit(photos, practices, unlike, _trust(recipe, negatives))
+        proposer = HeatmapProposer.fit(photos, practices, unlike, _trust(recipe, negatives))
     else:
-        proposer = Templates.fit(examples.crops, practices, rng)
+        proposer = WindowProposer.fit(examples.crops, practices, rng)
 
     for practice in practices:
         _add_candidates(examples, practice, proposer, photos)
@@ -78,7 +82,7 @@ def train_search(
     add_supplied(examples, photos, negatives, recipe, rng, counted=True)
 
     judge, held_out = fit_judge(examples, recipe, max_bytes)
-    if isinstance(proposer, Heat) and proposer.trust:
+    if isinstance(proposer, HeatmapProposer) and proposer.trust:
         return proposer, _beside_heat(judge, examples, held_out, practices, proposer)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
     threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
@@ -89,7 +93,7 @@ def train_search(
     return proposer, with_threshold(judge, examples, held_out, threshold)
 
 
-def _trust(recipe: Recipe, negatives: Negatives) -> float:
+def _trust(recipe: TrainingConfig, negatives: Negatives) -> float:
     """Heat cannot tell a specific object from its class, and a judge that has seen no real negatives knows little."""
     if recipe.specific:
         return 0.0
@@ -97,8 +101,12 @@ def _trust(recipe: Recipe, negatives: Negatives) -> float:
 
 
 def _beside_heat(
-    judge: Judge, examples: Examples, held_out: np.ndarray, practices: Sequence[Practice], heat: Heat
-) -> Judge:
+    judge: CropClassifier,
+    examples: LabelledCrops,
+    held_out: np.ndarray,
+    practices: Sequence[LabelledScene],
+    heat: HeatmapProposer,
+) -> CropClassifier:
     """The judge for margins that have the heat's support added, as those of the practice scenes' crops do."""
     supports = {
         id(crop): support
@@ -110,12 +118,14 @@ def _beside_heat(
     return with_threshold(replace(judge, machine=machine), examples, sums, 0.0)
 
 
-def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np.random.Generator) -> list[Practice]:
+def _collages(
+    photos: Sequence[TrainingImage], negatives: Negatives, count: int, rng: np.random.Generator
+) -> list[LabelledScene]:
     order = np.resize(rng.permutation(len(photos)), (count, PASTED))
     others = negatives.other_objects + [photo for photo in negatives.given if photo.is_marked]
     return [
-        collage.collage(
-            negatives.backdrop(rng, collage.SIZE),
+        copy_paste.collage(
+            negatives.backdrop(rng, copy_paste.SIZE),
             photos,
             chosen.tolist(),
             [others[index] for index in rng.permutation(len(others))[:DECOYS]],
@@ -126,21 +136,21 @@ def _collages(photos: Sequence[Photo], negatives: Negatives, count: int, rng: np
 
 
 def _real_scenes(
-    photos: Sequence[Photo], negatives: Negatives, effort: Effort, rng: np.random.Generator
-) -> list[Practice]:
+    photos: Sequence[TrainingImage], negatives: Negatives, effort: MiningBudget, rng: np.random.Generator
+) -> list[LabelledScene]:
     empty = [photo.rgb for photo in spread(negatives.given, effort.empty)]
-    empty += [negatives.backdrop(rng, collage.SIZE) for _ in range(effort.empty // 2 - len(empty))]
+    empty += [negatives.backdrop(rng, copy_paste.SIZE) for _ in range(effort.empty // 2 - len(empty))]
     roomy = spread([index for index, photo in enumerate(photos) if not photo.is_close_up], effort.photos)
     return [
-        *(Practice(Scene(rgb), np.zeros(rgb.shape[:2], bool)) for rgb in empty),
-        *(Practice(Scene(photos[i].rgb), photos[i].outline, [photos[i].bounds], [i]) for i in roomy),
+        *(LabelledScene(FeaturePyramid(rgb), np.zeros(rgb.shape[:2], bool)) for rgb in empty),
+        *(LabelledScene(FeaturePyramid(photos[i].rgb), photos[i].outline, [photos[i].bounds], [i]) for i in roomy),
     ]
 
 
 def _positives(
-    photos: Sequence[Photo], collages: Sequence[Practice], recipe: Recipe, rng: np.random.Generator
-) -> Examples:
-    examples = Examples()
+    photos: Sequence[TrainingImage], collages: Sequence[LabelledScene], recipe: TrainingConfig, rng: np.random.Generator
+) -> LabelledCrops:
+    examples = LabelledCrops()
     for photo in photos:
         examples.add(photo.region, True, group_of(photo))
         if recipe.family == "classical" and len(photos) < 100:
@@ -153,13 +163,18 @@ def _positives(
 
 
 def _add_candidates(
-    examples: Examples, practice: Practice, proposer: Templates | Heat, photos: Sequence[Photo]
+    examples: LabelledCrops,
+    practice: LabelledScene,
+    proposer: WindowProposer | HeatmapProposer,
+    photos: Sequence[TrainingImage],
 ) -> None:
     """Label what the proposer finds. Its mistakes are the hard negatives."""
     for box in proposer.propose(practice.scene):
-        fits = overlaps(box, practice.boxes)[0]
+        fits = box_iou(box, practice.boxes)[0]
         # Learned features know a part of an object for what it is, and teaching them otherwise does harm.
-        is_part = isinstance(proposer, Heat) and (intersections(box, practice.boxes) > 0.2 * areas(box)).any()
+        is_part = (
+            isinstance(proposer, HeatmapProposer) and (intersections(box, practice.boxes) > 0.2 * areas(box)).any()
+        )
         if fits.max(initial=0) < WRONG and not is_part:
             examples.add(practice.scene.crop(box), False, id(practice))
         elif fits.max(initial=0) > RIGHT:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import Crop
 from recognition.features.intensity import shrunk
 from recognition.image.backgrounds import shaded
@@ -38,7 +38,7 @@ def remoulded(crop: Crop, rng: np.random.Generator) -> Crop:
     return Crop(cv2.resize(bent, (round(width * np.exp(stretch / 2)), round(height * np.exp(-stretch / 2)))))
 
 
-def reshaped(photo: Photo, rng: np.random.Generator) -> Crop:
+def reshaped(photo: TrainingImage, rng: np.random.Generator) -> Crop:
     """The same colours in another shape: a faceted lump, whole or in part, on the photo's ground."""
     pixels = cut(photo.rgb, photo.bounds)[cut(photo.outline, photo.bounds)]
     ground = np.median(shrunk(photo.rgb, 16), axis=(0, 1)).astype(np.uint8)

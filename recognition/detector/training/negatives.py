@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognition.detector.training.distractors import turned_solid
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import LEARNED, Crop, feature_rows
-from recognition.image.backgrounds import generated_clutter, random_box, stock_clutter
+from recognition.image.backgrounds import dead_leaves, random_box, stock_backgrounds
 from recognition.image.boxes import areas, cut, intersections
 
 ENOUGH = 20
@@ -38,8 +38,8 @@ class Negatives:
         stock_photos: whether photographs, and not only generated clutter, may be added.
     """
 
-    given: Sequence[Photo] = ()
-    others: Sequence[Photo] = ()
+    given: Sequence[TrainingImage] = ()
+    others: Sequence[TrainingImage] = ()
     stock_photos: bool = True
 
     @property
@@ -48,7 +48,7 @@ class Negatives:
         return len(self.given) >= ENOUGH
 
     @property
-    def other_objects(self) -> list[Photo]:
+    def other_objects(self) -> list[TrainingImage]:
         return spread(self.others, MAX_OTHERS)
 
     def clutter(self) -> list[Crop]:
@@ -69,7 +69,7 @@ class Negatives:
         return _clutter(rng, size, self.stock_photos, smallest=0.7)
 
 
-def surroundings(photos: Sequence[Photo], rng: np.random.Generator) -> list[tuple[int, Crop]]:
+def surroundings(photos: Sequence[TrainingImage], rng: np.random.Generator) -> list[tuple[int, Crop]]:
     """Crops from beside the object, each with the index of its photo."""
     crops = []
     roomy = [index for index, photo in enumerate(photos) if not photo.is_close_up]
@@ -99,10 +99,10 @@ def _solid(index: int, stock_photos: bool) -> Crop:
     rng = np.random.default_rng(SUPPLIED + index)
     rgb, mask = (np.pad(part, [(16, 16)] * 2 + [(0, 0)] * (part.ndim - 2)) for part in turned_solid(rng))
     backdrop = cv2.GaussianBlur(_clutter(rng, (len(rgb), len(rgb)), stock_photos, smallest=0.1), (0, 0), 1.5)
-    return Photo(cv2.GaussianBlur(np.where(mask[..., None], rgb, backdrop), (0, 0), 0.6), mask=mask).region
+    return TrainingImage(cv2.GaussianBlur(np.where(mask[..., None], rgb, backdrop), (0, 0), 0.6), mask=mask).region
 
 
 def _clutter(rng: np.random.Generator, size: tuple[int, int], stock_photos: bool, smallest: float) -> NDArray:
     if stock_photos and rng.random() < STOCK_SHARE:
-        return stock_clutter(rng, size, smallest)
-    return generated_clutter(rng, size)
+        return stock_backgrounds(rng, size, smallest)
+    return dead_leaves(rng, size)

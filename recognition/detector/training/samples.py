@@ -16,7 +16,7 @@ CRISPER = 0.3  # the gain for which a closer cut replaces the first; a small obj
 
 
 @dataclass(frozen=True, eq=False)
-class Photo:
+class TrainingImage:
     """A picture to learn from.
 
     Attributes:
@@ -76,18 +76,18 @@ class Photo:
     def region(self) -> Crop:
         return Crop.around(self.rgb, self.bounds)
 
-    def marked(self, box: Box, mask: NDArray) -> "Photo":
+    def marked(self, box: Box, mask: NDArray) -> "TrainingImage":
         """The same photo with the object placed."""
         photo = replace(self, box=box, mask=mask)
         vars(photo)["whole"] = self.whole  # keeps the features that are already computed
         return photo
 
 
-def as_photo(picture: Photo | NDArray) -> Photo:
-    return picture if isinstance(picture, Photo) else Photo(picture)
+def as_photo(picture: TrainingImage | NDArray) -> TrainingImage:
+    return picture if isinstance(picture, TrainingImage) else TrainingImage(picture)
 
 
-def locate(picture: Photo | NDArray) -> Photo:
+def locate(picture: TrainingImage | NDArray) -> TrainingImage:
     """The photo with its box and mask filled in."""
     photo = as_photo(picture)
     return photo.marked(photo.bounds, photo.outline)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognition import learned
-from recognition.detector.model import ClassModel, Estimate, Judge
+from recognition.detector.model import ClassModel, CropClassifier, DetectorErrorRates
 from recognition.detector.training.colocalisation import common_regions
-from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.hard_negatives import train_search
 from recognition.detector.training.negatives import Negatives
-from recognition.detector.training.samples import Photo, as_photo, locate
+from recognition.detector.training.samples import TrainingImage, as_photo, locate
 
 MAX_PICTURES = 2000  # photos, and as many negatives; the kernel matrix grows with their square
 WINDOW_BYTES = 4_000_000  # without a stated limit; more landmarks only slow the search
@@ -21,15 +21,15 @@ FEW_PHOTOS = 3
 POOR_ERROR = 0.05
 POOR_SEARCH_MISSES = 0.2
 
-Pictures = Sequence[Photo | NDArray]
+Pictures = Sequence[TrainingImage | NDArray]
 
 
-class Choice(NamedTuple):
+class TrainedDetector(NamedTuple):
     """A model, why its features were chosen, and each photo with the region that was learned from."""
 
     model: ClassModel
     reason: str
-    photos: list[Photo]
+    photos: list[TrainingImage]
 
 
 def train_class(
@@ -57,7 +57,9 @@ def train_class(
         max_bytes: roughly the most that the model's arrays may take.
         seed: the same seed gives the same model.
     """
-    lesson = _Lesson.of(photos, negatives, others, stock_photos, Recipe(method, preset, specific), max_bytes, seed)
+    lesson = _TrainingSet.of(
+        photos, negatives, others, stock_photos, TrainingConfig(method, preset, specific), max_bytes, seed
+    )
     return lesson.finish(lesson.whole())
 
 
@@ -71,15 +73,15 @@ def train_best(
     others: Pictures = (),
     specific: bool = False,
     seed: int = 0,
-) -> Choice:
+) -> TrainedDetector:
     """Train `method` or learned features: as `features` says, else whichever cross-validates better.
 
     The other arguments are those of `train_class`.
     """
     if features not in (None, "classical", "learned"):
         raise ValueError(f"There are no features {features!r}. Choose from: classical, learned.")
-    recipe = Recipe("learned" if features == "learned" else method, preset, specific)
-    lesson = _Lesson.of(photos, negatives, others, True, recipe, None, seed)
+    recipe = TrainingConfig("learned" if features == "learned" else method, preset, specific)
+    lesson = _TrainingSet.of(photos, negatives, others, True, recipe, None, seed)
     whole = lesson.whole()
     if features or preset == "paper":
         reason = f"Using {recipe.method} features, as asked."
@@ -93,14 +95,14 @@ def train_best(
     poor = model.estimate.error > POOR_ERROR or model.window.estimate.miss_rate > POOR_SEARCH_MISSES
     if poor and not learned.available():
         reason += f" The estimate is poor; the extra `learned` does far better in real rooms: {learned.INSTALL}"
-    return Choice(model, reason, [locate(photo) for photo in lesson.photos])
+    return TrainedDetector(model, reason, [locate(photo) for photo in lesson.photos])
 
 
 @dataclass(frozen=True)
-class _Lesson:
-    photos: list[Photo]
+class _TrainingSet:
+    photos: list[TrainingImage]
     negatives: Negatives
-    recipe: Recipe
+    recipe: TrainingConfig
     max_bytes: int | None
     seed: int
 
@@ -111,10 +113,10 @@ class _Lesson:
         negatives: Pictures,
         others: Pictures,
         stock_photos: bool,
-        recipe: Recipe,
+        recipe: TrainingConfig,
         max_bytes: int | None,
         seed: int,
-    ) -> "_Lesson":
+    ) -> "_TrainingSet":
         if not len(photos):
             raise ValueError("Teaching needs at least one photo of the object.")
         if max(len(photos), len(negatives)) > MAX_PICTURES:
@@ -123,15 +125,15 @@ class _Lesson:
         lesson = cls(shown, Negatives(given, other, stock_photos), recipe, max_bytes, seed)
         return lesson.with_learned_features() if recipe.method == "learned" else lesson
 
-    def with_learned_features(self) -> "_Lesson":
+    def with_learned_features(self) -> "_TrainingSet":
         learned.require("Teaching with learned features")
         return replace(self, photos=common_regions(self.photos), recipe=replace(self.recipe, method="learned"))
 
-    def whole(self) -> Judge:
+    def whole(self) -> CropClassifier:
         limit = None if self.max_bytes is None else self.max_bytes // 3
         return train_whole(self.photos, self.negatives, self.recipe, np.random.default_rng(self.seed), limit)
 
-    def finish(self, whole: Judge) -> ClassModel:
+    def finish(self, whole: CropClassifier) -> ClassModel:
         limit = WINDOW_BYTES if self.max_bytes is None else self.max_bytes * 3 // 5
         proposer, window = train_search(
             self.photos, self.negatives, self.recipe, np.random.default_rng(self.seed), limit
@@ -139,7 +141,7 @@ class _Lesson:
         return ClassModel(self.recipe.method, self.recipe.preset, whole, window, proposer)
 
 
-def _better(classical: _Lesson, whole: Judge) -> tuple[_Lesson, Judge, str]:
+def _better(classical: _TrainingSet, whole: CropClassifier) -> tuple[_TrainingSet, CropClassifier, str]:
     """Learned features carry over to new rooms far better, so they win unless they lose by more than chance."""
     name = classical.recipe.method
     try:
@@ -155,6 +157,6 @@ def _better(classical: _Lesson, whole: Judge) -> tuple[_Lesson, Judge, str]:
     return rival, rival_whole, f"Using learned features: {errors}{verdict}."
 
 
-def _chance(estimate: Estimate) -> float:
+def _chance(estimate: DetectorErrorRates) -> float:
     """The change in error that two photos and two negatives would make."""
     return 1 / estimate.photos + 1 / estimate.negatives

@@ -42,7 +42,7 @@ _CHORE = re.compile(r" (?:and|then) (?!hold|keep|lift|grasp|grip|show|have|leave
 
 
 @dataclass
-class Errand:
+class ParsedCommand:
     """What a command comes to.
 
     Attributes:
@@ -58,9 +58,9 @@ class Errand:
     obstacle: str | None = None
 
 
-def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
+def read_errand(words: Words, vocabulary: Vocabulary) -> ParsedCommand:
     """Follow the command from cue to cue."""
-    errand, read_to, was_forbidden, last_kind = Errand(), 0, False, ""
+    errand, read_to, was_forbidden, last_kind = ParsedCommand(), 0, False, ""
     for cue in find_cues(words):
         phrase = object_of(cue, words, vocabulary) if cue.end >= read_to else None
         if phrase is None:
@@ -90,16 +90,16 @@ def read_errand(words: Words, vocabulary: Vocabulary) -> Errand:
         errand, read_to = _read_bare_request(words, vocabulary)
     rest = " ".join(("", *words[read_to:], ""))
     if _RETRACTION.search(rest) or (was_forbidden and not errand.wanted):
-        return Errand(obstacle="Understood: I will not bring it.")
+        return ParsedCommand(obstacle="Understood: I will not bring it.")
     if not errand.wanted:
-        return Errand()
+        return ParsedCommand()
     _read_surroundings(errand, words, vocabulary)
     if chore := _CHORE.search(rest):
         errand.obstacle = f"I can bring things, but I cannot {chore[1]} them."
     return errand
 
 
-def _read_surroundings(errand: Errand, words: Words, vocabulary: Vocabulary) -> None:
+def _read_surroundings(errand: ParsedCommand, words: Words, vocabulary: Vocabulary) -> None:
     """Take in what bears on the errand from afar: "on the left, ...", "... if it is empty", "... tomorrow"."""
     first, text = errand.wanted[0], " ".join(("", *words, ""))
     if words[0] in lexicon.PREPOSITIONS:
@@ -112,7 +112,7 @@ def _read_surroundings(errand: Errand, words: Words, vocabulary: Vocabulary) -> 
         errand.obstacle = f'I cannot wait for "{later[0].strip()}". Ask again when you want it.'
 
 
-def _add(errand: Errand, phrase: Phrase) -> None:
+def _add(errand: ParsedCommand, phrase: Phrase) -> None:
     """Add an object, unless it is the last one again: "I need a cup, get me the red cup"."""
     last = errand.wanted[-1] if errand.wanted else None
     if last and (not last.is_concrete or (last.head == phrase.head and not last.colour)):
@@ -124,7 +124,7 @@ def _add(errand: Errand, phrase: Phrase) -> None:
     errand.wanted.append(phrase)
 
 
-def _forbid(errand: Errand, phrase: Phrase, words: Words) -> None:
+def _forbid(errand: ParsedCommand, phrase: Phrase, words: Words) -> None:
     """Apply a "do not bring" to what was asked for earlier."""
     for wanted in list(errand.wanted):
         if phrase.head in (None, wanted.head):
@@ -145,7 +145,7 @@ def _is_correction(between: Words) -> bool:
     return bool(_CORRECTION.match(" ".join((*between, ""))))
 
 
-def _read_more(errand: Errand, words: Words, at: int, vocabulary: Vocabulary) -> int:
+def _read_more(errand: ParsedCommand, words: Words, at: int, vocabulary: Vocabulary) -> int:
     """Read "and a bottle", "no, the can", "not the red one"; give the index after them."""
     while True:
         text, last = " ".join((*words[at:], "")), errand.wanted[-1]
@@ -181,7 +181,7 @@ def _names_an_object(phrase: Phrase, words: Words) -> bool:
     return bool(phrase.match) and lexicon.OBJECT_BEGINS.isdisjoint(words[phrase.end : phrase.end + 1])
 
 
-def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, int]:
+def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[ParsedCommand, int]:
     """Read "the red cup, please", which has no verb; give the index after it."""
     openers = lexicon.COURTESIES | _URGENCY | {PAUSE, STOP, "just", "and", "so"}
     for start in range(len(words)):
@@ -195,9 +195,9 @@ def _read_bare_request(words: Words, vocabulary: Vocabulary) -> tuple[Errand, in
         ):
             continue
         read_qualifiers(phrase, words, vocabulary)
-        errand = Errand("fetch", [phrase])
+        errand = ParsedCommand("fetch", [phrase])
         end = _read_more(errand, words, phrase.end, vocabulary)
         is_plea = phrase.to_speaker or not _PLEAS.isdisjoint(words[max(0, start - 2) :])
         if is_plea and all(word in openers or word in ("you", "if", "would", "could") for word in words[end:]):
             return errand, end
-    return Errand(), 0
+    return ParsedCommand(), 0

@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from recognition.image.backgrounds import generated_clutter
+from recognition.image.backgrounds import dead_leaves
 from robot_stack.teaching.synthetic.snapshots import bent
 from simulation.textures import cloud, contrasting_colour, label, random_colour
 
@@ -43,7 +43,7 @@ def _picture(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
     side = max(shape[:2])
     bend = np.dstack([cloud(rng, side, (6, 6)), cloud(rng, side, (6, 6))]) - 0.5
     shifts = bend * side * rng.uniform(0, 0.2)
-    shapes = bent(generated_clutter(rng, (side, side)), shifts)
+    shapes = bent(dead_leaves(rng, (side, side)), shifts)
     roughness = rng.uniform(0.2, 0.8)
     mottling = sum((cloud(rng, side, (cells, cells)) - 0.5) * (4 / cells) ** roughness for cells in (4, 9, 20, 45, 100))
     picture = shapes * np.exp(rng.uniform(0.1, 1.2) * mottling)[..., None]

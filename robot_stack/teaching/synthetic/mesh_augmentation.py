@@ -9,7 +9,7 @@ REPAINTED = 0.3  # share of the variations that get a new pattern all over, insi
 ROOT = 0.1  # share of the body's half-width over which a handle's changes fade in
 
 
-def varied(shape: Shape, rng: np.random.Generator) -> Shape:
+def augment_meshes(shape: Shape, rng: np.random.Generator) -> Shape:
     """Another object of the same kind: resized, stretched, tapered, with another handle, and in other colours."""
     vertices = _with_other_handle(shape, rng)
     depth = np.clip(-vertices[:, 2] / shape.height, 0, 1)

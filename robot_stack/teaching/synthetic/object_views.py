@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.geometry import ObjectView
-from recognition.image.backgrounds import generated_clutter
+from recognition.geometry import PosedView
+from recognition.image.backgrounds import dead_leaves
 from robot_stack.teaching.synthetic.table_scenes import Range, direction, random_light, random_table
 from simulation.camera import look_at, pinhole
 from simulation.sensor import Noise
@@ -35,7 +35,7 @@ WRIST = Style((64, 150), (3, 9), (35, 78), 10, 0.1, (0.1, 0.6))  # the part of a
 CLOSE_UP = Style((384, 384), (3.5, 7), (5, 50), 2, 0, (0.3, 0.5))  # sharp enough for the categoriser to see a print
 
 
-def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -> list[list[ObjectView]]:
+def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -> list[list[PosedView]]:
     """For each shape, one picture in each of `styles`."""
     rng = np.random.default_rng(seed)
     views = []
@@ -50,7 +50,7 @@ def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -
 
 def _portrait(
     studio: Studio, shape: Shape, world_from_object: np.ndarray, style: Style, rng: np.random.Generator
-) -> ObjectView:
+) -> PosedView:
     middle, radii = shape.bounds.mean(axis=0) + world_from_object[:3, 3], rng.uniform(*style.distance)
     camera_from_world = look_at(middle + radii * shape.radius * direction(style.elevation_deg, rng), middle)
     roll = Rotation.from_euler("z", rng.normal(0, style.roll_deg), degrees=True).as_matrix()
@@ -60,8 +60,8 @@ def _portrait(
 
     studio.table = None if rng.random() < style.on_clutter else random_table(rng)
     view = studio.render(camera_from_world, camera_matrix, size, random_light(rng))
-    rgb = view.rgb if studio.table else np.where(view.mask[..., None], view.rgb, generated_clutter(rng, size))
+    rgb = view.rgb if studio.table else np.where(view.mask[..., None], view.rgb, dead_leaves(rng, size))
     rgb, _ = Noise(colour=rng.uniform(0, 3)).apply(
         cv2.GaussianBlur(rgb, (0, 0), rng.uniform(*style.blur)), view.depth, rng
     )
-    return ObjectView(rgb, view.mask, view.depth * view.mask, camera_matrix, camera_from_world @ world_from_object)
+    return PosedView(rgb, view.mask, view.depth * view.mask, camera_matrix, camera_from_world @ world_from_object)

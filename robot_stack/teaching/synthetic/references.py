@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recognition.geometry import ObjectView
+from recognition.geometry import PosedView
 from simulation.camera import look_at, pinhole
 from simulation.shape import Shape
 from simulation.studio import Light, Studio
@@ -13,7 +13,7 @@ FIELD_DEG = 35.0
 EVEN_LIGHT = Light(ambient=1.0, diffuse=0.0)  # shows the object's own colours, with no shading to be learned
 
 
-def reference_views(shape: Shape) -> list[ObjectView]:
+def reference_views(shape: Shape) -> list[PosedView]:
     """Views that the object fills."""
     camera_matrix = pinhole(*SIZE, FIELD_DEG)
     middle = shape.bounds.mean(axis=0)
@@ -28,5 +28,5 @@ def reference_views(shape: Shape) -> list[ObjectView]:
                 camera_from_object = look_at(middle + distance * toward, middle)
                 view = studio.render(camera_from_object, camera_matrix, SIZE, EVEN_LIGHT)
                 if view.mask.any():
-                    views.append(ObjectView(view.rgb, view.mask, view.depth, camera_matrix, camera_from_object))
+                    views.append(PosedView(view.rgb, view.mask, view.depth, camera_matrix, camera_from_object))
     return views

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from recognition.tabletop import find_table, segment
 from recognition.tabletop.classifier import segment_features
-from recognition.tabletop.segments import find_table, segment
-from recognition.tabletop.training import Examples
+from recognition.tabletop.training import LabelledSegments
 from robot_stack.parallel import run_jobs
-from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.shape import Shape
 
 TABLE_SIZE = 6  # shapes seen together: they hide each other, and share the cost of a frame
@@ -32,8 +32,8 @@ class Samples(NamedTuple):
     shapes: np.ndarray
     seen: np.ndarray
 
-    def examples(self, method: str) -> Examples:
-        return Examples(self.features[method], self.shapes, self.seen)
+    def examples(self, method: str) -> LabelledSegments:
+        return LabelledSegments(self.features[method], self.shapes, self.seen)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class _Table:
     indices: list[int]
     views: int
     methods: Sequence[str]
-    conditions: Conditions
+    conditions: ViewConditions
     seed: int
 
 
@@ -53,7 +53,7 @@ def varied(shape: Shape, spreads: tuple[float, float, float], rng: np.random.Gen
     return replace(shape, vertices=(shape.vertices * size * [depth, 1, height]) @ tilt.T, parts=())
 
 
-def sample_segments(shapes: Sequence[Shape], views: int, methods: Sequence[str], conditions: Conditions) -> Samples:
+def sample_segments(shapes: Sequence[Shape], views: int, methods: Sequence[str], conditions: ViewConditions) -> Samples:
     """Deal the shapes out to tables, and take `views` frames of each table."""
     order = np.random.default_rng(0).permutation(len(shapes))
     dealt = np.array_split(order, -(-len(shapes) // TABLE_SIZE))

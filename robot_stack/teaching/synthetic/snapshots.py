@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from recognition.image.backgrounds import generated_clutter, shaded, stock_clutter
+from recognition.image.backgrounds import dead_leaves, shaded, stock_backgrounds
 from recognition.sift.homography import corners
 from simulation.textures import cloud
 
@@ -26,7 +26,7 @@ class Snapshot(NamedTuple):
 
 def laid_out(prints: Sequence[np.ndarray], rng: np.random.Generator) -> Snapshot:
     """Prints on clutter, slanted and a little bent. The first lies on top, and the others mostly out of the frame."""
-    rgb = stock_clutter(rng, SIZE, 0.4) if rng.random() < 0.4 else generated_clutter(rng, SIZE)
+    rgb = stock_backgrounds(rng, SIZE, 0.4) if rng.random() < 0.4 else dead_leaves(rng, SIZE)
     rgb, ids = rgb.copy(), np.full(SIZE[::-1], -1, np.float32)
     span = rng.triangular(SPANS[0], 0.7 * SPANS[1], SPANS[1])
     for index in reversed(range(len(prints))):

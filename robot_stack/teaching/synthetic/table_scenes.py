@@ -23,7 +23,7 @@ _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 @dataclass(frozen=True)
-class Conditions:
+class ViewConditions:
     """The ranges from which tables and views are drawn; by default a little wider than a fetch meets."""
 
     gap: Range = (0.02, 0.12)  # metres from an object to its nearest neighbour
@@ -79,7 +79,7 @@ def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> li
 
 
 def table_views(
-    shapes: Sequence[Shape], count: int, rng: np.random.Generator, conditions: Conditions = Conditions()
+    shapes: Sequence[Shape], count: int, rng: np.random.Generator, conditions: ViewConditions = ViewConditions()
 ) -> Iterator[TableView]:
     """`count` views of the shapes together, each aimed near the next shape, in a new arrangement and light."""
     with Studio(random_table(rng)) as studio:
@@ -118,7 +118,7 @@ def direction(elevation_deg: Range, rng: np.random.Generator) -> np.ndarray:
     return np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
 
 
-def _viewpoint(tops: np.ndarray, index: int, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+def _viewpoint(tops: np.ndarray, index: int, conditions: ViewConditions, rng: np.random.Generator) -> np.ndarray:
     toward = direction(conditions.elevation_deg, rng)
     distance = rng.uniform(*conditions.distance)
     while np.linalg.norm(tops[index] + distance * toward - tops, axis=1).min() < NEAREST_TOP:

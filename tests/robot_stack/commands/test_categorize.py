@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from robot_stack.commands.app import app
 from robot_stack.errors import InputError
-from tests.recognition.test_categoriser import CLASSES, DISC
+from tests.recognition.categoriser.test_categoriser import CLASSES, DISC
 
 
 def run(*arguments):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image
 
-from recognition.image.boxes import overlaps
+from recognition.image.boxes import box_iou
 from tests.recognition.drawings import photos, room
 
 WHEEL = (270, 40, 150, 150)
@@ -39,7 +39,7 @@ def test_a_class_is_taught_from_photos_alone_and_found_without_scikit_learn(fold
     pictures = folder / "with.png", folder / "without.png"
     _, (within, without) = run("find", "wheel", *pictures, blocked=("onnx", "onnxruntime", "sklearn"))
     (found,) = within["detections"]
-    assert overlaps(found["box"], WHEEL)[0, 0] > 0.7
+    assert box_iou(found["box"], WHEEL)[0, 0] > 0.7
     assert without["detections"] == []
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from robot_stack import InputError, Library
-from robot_stack.library.arrays import load_model, packed
+from robot_stack.library.arrays import load_model, to_npz
 from robot_stack.library.entry import FORMAT, MANIFEST, DamagedObjectError, Entry, NewerFormatError
 from robot_stack.library.names import checked_name, folder_name
 from robot_stack.library.store import Store, read_entry, read_stored
@@ -173,7 +173,7 @@ def test_a_manifest_cannot_point_outside_its_folder(tmp_path):
 def test_pickled_arrays_are_neither_written_nor_read(tmp_path):
     objects = np.array([{}], object)
     with pytest.raises(ValueError, match="allow_pickle"):
-        packed({"a": objects})
+        to_npz({"a": objects})
     np.savez(tmp_path / "a.npz", a=objects)
     with pytest.raises(DamagedObjectError, match="allow_pickle"):
         load_model(tmp_path / "a.npz", dict, lambda path: path.read_bytes())

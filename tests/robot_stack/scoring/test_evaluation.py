@@ -57,11 +57,11 @@ def test_workers_need_no_shared_disk_and_give_the_same_verdicts(cluster, tmp_pat
 
     from robot_stack import Library
     from robot_stack.scoring.evaluation import evaluate
-    from robot_stack.scoring.scene_sampler import Stock, Tables
+    from robot_stack.scoring.scene_sampler import SceneSampler, Stock
 
     (tmp_path / "box").mkdir()
     trimesh.creation.box([0.04, 0.1, 0.15]).export(mesh := tmp_path / "box/mine.obj")
-    episodes = Tables(Stock.from_folder(tmp_path)).episodes(["box"], 2, seed=0)
+    episodes = SceneSampler(Stock.from_folder(tmp_path)).episodes(["box"], 2, seed=0)
     mesh.unlink()
     here, there = (
         [replace(verdict, wall_seconds=0) for verdict in evaluate(episodes, Library(), jobs=1, scheduler=address)]

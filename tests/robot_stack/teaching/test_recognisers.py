@@ -4,12 +4,12 @@ import pytest
 from recognition.finder import Finder
 from recognition.recogniser import Recogniser
 from robot_stack.teaching import recognisers
-from robot_stack.teaching.synthetic.table_scenes import Conditions, arrange, table_views
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions, arrange, table_views
 from simulation.generators import generate
 from simulation.generators.primitives import oval, turn
 from simulation.shape import Shape
 
-CLEAR = Conditions(gap=(0.08, 0.12), distance=(0.5, 0.6), elevation_deg=(55, 65), sizes=((320, 240),))
+CLEAR = ViewConditions(gap=(0.08, 0.12), distance=(0.5, 0.6), elevation_deg=(55, 65), sizes=((320, 240),))
 
 
 def hourglass(radius, height):

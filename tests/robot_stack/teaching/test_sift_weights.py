@@ -7,7 +7,7 @@ from recognition.classifiers.calibration import logistic
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
-from robot_stack.teaching.sift_weights import WRONG_COST, Example, fit, judged
+from robot_stack.teaching.sift_weights import WRONG_COST, LabelledHypothesis, fit, judged
 from robot_stack.teaching.synthetic.book_covers import cover
 from robot_stack.teaching.synthetic.snapshots import laid_out, photographed
 
@@ -17,7 +17,7 @@ def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():
     values = rng.uniform(0.05, 1, (20_000, 6))
     true = rng.random(len(values)) < logistic(6 * values[:, 1] + 2 * np.log(values[:, 0]) - 1)
     weights = fit(
-        Example(support, Agreement(pattern, 0.3, 0.9, 0, *rest, 0, growth), label)
+        LabelledHypothesis(support, Agreement(pattern, 0.3, 0.9, 0, *rest, 0, growth), label)
         for (support, pattern, *rest, growth), label in zip(values, true, strict=True)
     )
     expected = dict.fromkeys(weights, 0) | {"support": 2, "pattern": 6, "bias": -1 - log(WRONG_COST)}

@@ -4,11 +4,11 @@ import pytest
 from recognition import learned
 from recognition.detector.detect import search
 from recognition.detector.model import ClassModel
-from recognition.detector.training.fit import Recipe, train_whole
+from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.negatives import Negatives
-from recognition.detector.training.samples import Photo
+from recognition.detector.training.samples import TrainingImage
 from recognition.detector.training.train import train_best, train_class
-from recognition.image.boxes import overlaps
+from recognition.image.boxes import box_iou
 from tests.recognition.drawings import photos, room
 
 SMALL, LARGE, BESIDE = (40, 250, 60, 60), (270, 40, 170, 170), (60, 50, 120, 120)
@@ -30,7 +30,7 @@ def test_every_instance_is_found_at_its_scale_with_its_mask(wheel):
     rgb, (small, large, _) = room(0, ("wheel", SMALL), ("wheel", LARGE), ("house", BESIDE))
     found = sorted(search(rgb, {"wheel": wheel}), key=lambda each: each.box[2])
     for each, box, mask in zip(found, (SMALL, LARGE), (small, large), strict=True):
-        assert overlaps(each.box, box)[0, 0] > 0.7
+        assert box_iou(each.box, box)[0, 0] > 0.7
         assert (each.mask & mask).sum() / (each.mask | mask).sum() > 0.8
 
 
@@ -46,9 +46,9 @@ def test_a_blank_picture_of_any_shape_holds_nothing(wheel, shape):
 @pytest.mark.parametrize(("method", "blocks"), [("gabor", 4), ("intensity", 1)])
 def test_the_papers_preset_keeps_to_its_features_and_threshold(method, blocks):
     shown, given, new, other = (
-        [Photo(rgb) for rgb in photos(kind, 20, seed)] for seed, kind in enumerate(["wheel", "house"] * 2)
+        [TrainingImage(rgb) for rgb in photos(kind, 20, seed)] for seed, kind in enumerate(["wheel", "house"] * 2)
     )
-    judge = train_whole(shown, Negatives(given), Recipe(method, "paper"), np.random.default_rng(0))
+    judge = train_whole(shown, Negatives(given), TrainingConfig(method, "paper"), np.random.default_rng(0))
     assert np.diff(judge.machine.edges).tolist() == [140 * 120] * blocks
     assert (judge.machine.threshold, len(judge.machine.landmarks)) == (0, 40)
     assert np.mean((judge([photo.whole for photo in new + other]) >= 0.5) == (np.arange(40) < 20)) > 0.85

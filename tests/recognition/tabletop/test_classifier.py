@@ -2,25 +2,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from recognition.tabletop import find_table, segment
 from recognition.tabletop.classifier import METHODS, SegmentModel, probabilities, segment_features
-from recognition.tabletop.segments import find_table, segment
-from recognition.tabletop.training import Examples, lookalikes, train_segments
+from recognition.tabletop.training import LabelledSegments, lookalikes, train_segments
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
-from robot_stack.teaching.synthetic.table_scenes import Conditions, table_views
+from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.generators import generate
 
-CLEAR = Conditions(gap=(0.08, 0.12), distance=(0.5, 0.7), elevation_deg=(55, 70), sizes=((320, 240),))
+CLEAR = ViewConditions(gap=(0.08, 0.12), distance=(0.5, 0.7), elevation_deg=(55, 70), sizes=((320, 240),))
 
 
 def cloud(centre, objects, rng, first=0):
     """Four whole views of each of some objects, near a point of feature space."""
     rows = centre + np.repeat(rng.normal(0, 0.3, (objects, 6)), 4, axis=0) + rng.normal(0, 0.1, (4 * objects, 6))
-    return Examples(rows.astype(np.float32), first + np.repeat(np.arange(objects), 4), np.ones(4 * objects))
+    return LabelledSegments(rows.astype(np.float32), first + np.repeat(np.arange(objects), 4), np.ones(4 * objects))
 
 
 def joined(*examples):
-    return Examples(*map(np.concatenate, zip(*examples, strict=True)))
+    return LabelledSegments(*map(np.concatenate, zip(*examples, strict=True)))
 
 
 def test_the_built_in_models_name_unseen_objects_and_refuse_odd_ones():

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from recognition.tabletop import find_table, segment
 from recognition.tabletop.rims import round_top
-from recognition.tabletop.segments import find_table, segment
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.generators import generate

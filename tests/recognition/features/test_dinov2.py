@@ -7,7 +7,7 @@ from recognition.detector.detect import search
 from recognition.detector.model import ClassModel
 from recognition.detector.training.train import train_best
 from recognition.features import dinov2 as backbone
-from recognition.image.boxes import overlaps
+from recognition.image.boxes import box_iou
 from tests.recognition.drawings import photos, room
 
 pytestmark = pytest.mark.skipif(not learned.available(), reason="needs the extra `learned`")
@@ -60,7 +60,7 @@ def test_two_that_touch_get_a_box_and_a_mask_each(wheel):
     rgb, masks = room(0, *(("wheel", box) for box in boxes), ("house", (40, 30, 120, 120)))
     found = sorted(search(rgb, {"wheel": wheel}), key=lambda each: each.box[0])
     for each, box, mask in zip(found, boxes, masks[:2], strict=True):
-        assert overlaps(each.box, box)[0, 0] > 0.6
+        assert box_iou(each.box, box)[0, 0] > 0.6
         assert (each.mask & mask).sum() / (each.mask | mask).sum() > 0.6
 
 

@@ -7,7 +7,7 @@ from skimage.filters import gabor
 from recognition.features.crop import FEATURES, LEARNED, Crop, feature_rows
 from recognition.features.gabor import gabor_energy, gabor_maps
 from recognition.features.intensity import normalised_intensity
-from recognition.image.boxes import grown, overlaps, strongest
+from recognition.image.boxes import box_iou, pad_box, strongest
 from tests.recognition.drawings import photos
 
 CLASSICAL = [name for name in FEATURES if name not in LEARNED]
@@ -68,12 +68,12 @@ def test_overlap_is_that_of_the_boxes_pixels(a, b):
     masks = np.zeros((2, 60, 60), bool)
     for mask, (x, y, width, height) in zip(masks, (a, b), strict=True):
         mask[y : y + height, x : x + width] = True
-    assert overlaps(a, b)[0, 0] == pytest.approx(masks.all(axis=0).sum() / masks.any(axis=0).sum())
+    assert box_iou(a, b)[0, 0] == pytest.approx(masks.all(axis=0).sum() / masks.any(axis=0).sum())
 
 
 @given(BOXES, st.floats(-0.4, 2))
 def test_a_grown_box_stays_in_the_picture_and_is_never_empty(box, margin):
-    x, y, width, height = grown(box, margin, (20, 25))
+    x, y, width, height = pad_box(box, margin, (20, 25))
     assert 0 <= x < x + width <= 25
     assert 0 <= y < y + height <= 20
 

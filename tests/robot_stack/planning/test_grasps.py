@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_stack.planning.grasps import Pinches
+from robot_stack.planning.grasps import GraspSampler
 from robot_stack.planning.occupancy import HeightMap
 from robot_stack.robot.description import read_arm
 from robot_stack.robot.transforms import shifted, transformed, turned
@@ -25,7 +25,7 @@ def tube(radius):
 @given(st.floats(0.02, 0.074), st.floats(0, 6.28))
 def test_a_box_is_pinched_across_its_narrow_side(width, yaw):
     pose = turned(shifted(np.eye(4), PLACE), yaw, PLACE)
-    grasps = Pinches(transformed(pose, box_top(width, 0.15)), GRIPPER, 0.0).about(pose)
+    grasps = GraspSampler(transformed(pose, box_top(width, 0.15)), GRIPPER, 0.0).about(pose)
     best = min(grasps, key=lambda grasp: grasp.penalty)
     assert (best.style, best.width) == ("body", pytest.approx(width, abs=0.001))
     assert abs(best.pose[:3, 1] @ pose[:3, 0]) > 0.99
@@ -35,10 +35,10 @@ def test_a_box_is_pinched_across_its_narrow_side(width, yaw):
 
 def test_a_wide_box_has_no_pinch_but_a_wide_cup_has_its_rim():
     pose = shifted(np.eye(4), PLACE)
-    pinches = Pinches(box_top(0.09, 0.1) + PLACE, GRIPPER, 0.0)
+    pinches = GraspSampler(box_top(0.09, 0.1) + PLACE, GRIPPER, 0.0)
     assert not pinches.about(pose)
     assert pinches.narrowest == pytest.approx(0.09, abs=0.001)
-    grasps = Pinches(tube(0.05) + PLACE, GRIPPER, 0.0).about(pose)
+    grasps = GraspSampler(tube(0.05) + PLACE, GRIPPER, 0.0).about(pose)
     assert {grasp.style for grasp in grasps} == {"rim"}
     assert np.allclose([np.linalg.norm((grasp.pose[:3, 3] - PLACE)[:2]) for grasp in grasps], 0.05, atol=0.002)
 
