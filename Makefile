@@ -1,8 +1,12 @@
-# Needs only python3 and make. Each target first makes .venv and installs into it, if it has to.
+# Needs python3, make and a C++ compiler. Each target first makes .venv and installs into it, if it has to.
+VERSION := $(shell cat .python-version)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+VENV := .venv/python-$(VERSION)
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# Outside the checkout, so that the next clone does not compile pybullet again.
+WHEELS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/robot-stack/wheels
 
-.PHONY: demo test lint bench figures models wheel-check
+.PHONY: demo test lint bench figures models downloads wheel-check
 
 demo: .venv/installed
 	$(BIN)/robot-stack demo
@@ -28,20 +32,29 @@ models: .venv/installed
 	$(BIN)/python -m robot_stack.teaching.builtin
 	$(BIN)/python -m robot_stack.teaching.sift_weights
 
-# Installs a wheel in a new environment outside the checkout, and fetches a cup with it.
-wheel-check: $(BIN)/python
-	bash .ci/check-wheel $(BIN)/python
+# Fetches the pretrained speech and vision models, without which their tests skip.
+downloads: .venv/installed
+	$(BIN)/python .ci/download-models.py
 
-.venv/installed: $(BIN)/python pyproject.toml constraints.txt
-	$(INSTALL) --editable .
+# Installs a wheel in a new environment outside the checkout, and fetches a cup with it.
+wheel-check: .venv/pybullet
+	bash .ci/check-wheel $(BIN)/python "$(WHEELS)"
+
+.venv/installed: .venv/pybullet pyproject.toml constraints.txt
+	$(PIP) install --constraint constraints.txt --editable .
 	touch $@
 
-.venv/installed-dev: $(BIN)/python pyproject.toml constraints.txt
-	$(INSTALL) --editable ".[dev]"
+.venv/installed-dev: .venv/pybullet pyproject.toml constraints.txt
+	$(PIP) install --constraint constraints.txt --editable ".[dev]"
 	touch $@ .venv/installed
 
-# pybullet has wheels only up to Python 3.11, so take that one: from the machine, else through uv.
-$(BIN)/python:
-	if python3.11 -c "import ensurepip" 2>/dev/null; then python3.11 -m venv .venv; else \
-		python3 -m venv .venv/uv && .venv/uv/bin/pip install --quiet uv && \
-		.venv/uv/bin/uv venv --allow-existing --seed --python 3.11 .venv; fi
+.venv/pybullet: $(VENV) constraints.txt
+	@bash .ci/install-pybullet $(BIN)/python "$(WHEELS)"
+	touch $@
+
+# Takes the Python of .python-version: from the machine, else through uv. An environment of another one is replaced.
+$(VENV):
+	if python$(VERSION) -c "import ensurepip" 2>/dev/null; then python$(VERSION) -m venv --clear .venv; else \
+		python3 -m venv --clear .venv && python3 -m venv .venv/uv && .venv/uv/bin/pip install --quiet uv && \
+		rm $(BIN)/python* $(BIN)/pip* && .venv/uv/bin/uv venv --allow-existing --seed --python $(VERSION) .venv; fi
+	touch $@

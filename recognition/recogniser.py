@@ -60,7 +60,7 @@ class Recogniser:
         """Which of the paper's eight cases this is."""
         return route(self.category, self.specific, textured=self.sift is not None).case
 
-    def updated_with(self, new: "Recogniser") -> "Recogniser":
+    def updated_with(self, new: Recogniser) -> Recogniser:
         """This, taught again: reference views add up, other new parts replace the old, and the rest is kept."""
         if new.specific != self.specific:
             return new

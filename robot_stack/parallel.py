@@ -19,7 +19,7 @@ JOBS_AHEAD = 4  # for each of a cluster's threads, so that the scheduler never h
 RETRIES = 3  # times that the jobs of a killed worker are handed out again
 
 
-def run_jobs(
+def run_jobs[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order.
@@ -34,7 +34,7 @@ def run_jobs(
     return _on_cores(function, list(items), jobs or int(os.environ.get("ROBOT_STACK_JOBS", -1)))
 
 
-def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+def _on_one_thread[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     """One thread a job: workers do not oversubscribe, and sums add up in the same order however many there are."""
     import cv2
     from threadpoolctl import threadpool_limits
@@ -73,7 +73,7 @@ def _unpacked(packed: bytes, _: UUID) -> Any:
     return pickle.loads(packed)
 
 
-def _on_cores(function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
+def _on_cores[Item, Result](function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
@@ -92,11 +92,13 @@ def _on_cores(function: Callable[[Item], Result], items: list[Item], jobs: int) 
                 raise
 
 
-def _itself(value: Item) -> Item:
+def _itself[Item](value: Item) -> Item:
     return value
 
 
-def _on_cluster(function: Callable[[Item], Result], items: Iterable[Item], scheduler: str) -> Iterator[Result]:
+def _on_cluster[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], scheduler: str
+) -> Iterator[Result]:
     try:
         from distributed import Client
     except ImportError as error:

@@ -50,7 +50,7 @@ class ServoModel:
         return arrays | nested("without_depth", self.without_depth.to_arrays())
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ServoModel":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ServoModel:
         with_depth, without_depth = (Cascade.from_arrays(within(sight, arrays)) for sight in _SIGHTS)
         paper: list[tuple[GoalClassifiers, GoalClassifiers]] = []
         while pair := within(f"paper.{len(paper)}", arrays):

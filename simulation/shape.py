@@ -48,6 +48,6 @@ class Shape:
             points.append(start + edge * (level - start[:, 2:]) / edge[:, 2:])
         return np.concatenate(points)
 
-    def scaled(self, factor: float) -> "Shape":
+    def scaled(self, factor: float) -> Shape:
         parts = tuple(part * factor for part in self.parts)
         return Shape(self.vertices * factor, self.faces, self.uv, self.texture, parts)

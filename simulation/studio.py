@@ -99,7 +99,7 @@ class Studio:
             return [0, 0, 0, 0]
         return [int(edge) for edge in (*low[inside].min(axis=0), *high[inside].max(axis=0))]
 
-    def __enter__(self) -> "Studio":
+    def __enter__(self) -> Studio:
         return self
 
     def __exit__(self, *_: object) -> None:

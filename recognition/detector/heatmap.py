@@ -109,7 +109,7 @@ class HeatmapProposer:
         return _finer(patches @ self.weights + self.bias)
 
 
-def hottest_thing(tokens: "Tokens", heat: NDArray, within: NDArray | bool = True) -> NDArray:
+def hottest_thing(tokens: Tokens, heat: NDArray, within: NDArray | bool = True) -> NDArray:
     """The one object that has the hottest point `within`. Heat alone would join it to any other that it touches."""
     peaks = np.where(within, _smoothed(heat), -np.inf)
     peak = int(peaks.argmax())

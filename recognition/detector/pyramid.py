@@ -49,7 +49,7 @@ class FeaturePyramid:
         return self._grids[rows, columns]
 
     @cached_property
-    def tokens(self) -> "Tokens":
+    def tokens(self) -> Tokens:
         """Learned features, from one pass over the picture."""
         from recognition.features.dinov2 import tokens_at
 

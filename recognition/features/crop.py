@@ -49,7 +49,7 @@ class Crop:
         return [block for name in names for block in self._features[name]]
 
     @cached_property
-    def mirrored(self) -> "Crop":
+    def mirrored(self) -> Crop:
         return Crop(self.rgb[:, ::-1])
 
     @cached_property
@@ -71,13 +71,13 @@ class Crop:
         return bands
 
     @cached_property
-    def tokens(self) -> "Tokens":
+    def tokens(self) -> Tokens:
         from recognition.features.dinov2 import tokens_at
 
         return tokens_at(self.rgb, LEARNED_PATCHES)
 
     @cached_property
-    def fine_tokens(self) -> "Tokens":
+    def fine_tokens(self) -> Tokens:
         """Learned features on a grid fine enough to outline an object that does not fill the crop."""
         from recognition.features.dinov2 import tokens_at
 

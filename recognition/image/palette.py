@@ -43,7 +43,7 @@ class Palette:
             best = max(best, float(np.minimum(supply / np.maximum(crowd, 0.01), 1).mean(axis=1).max()))
         return best
 
-    def joined(self, other: "Palette") -> "Palette":
+    def joined(self, other: Palette) -> Palette:
         """The views of both."""
         own, others = len(self.colours), len(other.colours)
         shares = [np.pad(self.shares, ((0, 0), (0, others))), np.pad(other.shares, ((0, 0), (own, 0)))]

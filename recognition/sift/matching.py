@@ -34,7 +34,7 @@ class Matches(NamedTuple):
     linear: np.ndarray
     weight: np.ndarray
 
-    def take(self, chosen: np.ndarray | slice) -> "Matches":
+    def take(self, chosen: np.ndarray | slice) -> Matches:
         """Some of the matches."""
         return Matches(*(field[chosen] for field in self))
 

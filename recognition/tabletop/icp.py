@@ -19,7 +19,7 @@ class PlanarPoses(NamedTuple):
     yaws: np.ndarray
     shifts: np.ndarray
 
-    def take(self, chosen: np.ndarray | list[int]) -> "PlanarPoses":
+    def take(self, chosen: np.ndarray | list[int]) -> PlanarPoses:
         return PlanarPoses(self.yaws[chosen], self.shifts[chosen])
 
     @property

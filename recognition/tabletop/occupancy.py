@@ -28,7 +28,7 @@ class Footprint:
     cell: float
 
     @classmethod
-    def under(cls, x: np.ndarray, y: np.ndarray, cell: float) -> "Footprint":
+    def under(cls, x: np.ndarray, y: np.ndarray, cell: float) -> Footprint:
         """The ground under some points, with the gaps between them closed and rings filled."""
         corner = (np.floor(np.array([x.min(), y.min()]) / cell) - BORDER) * cell
         columns, rows = (((v - low) / cell + 0.5).astype(np.intp) for v, low in zip((x, y), corner, strict=True))

@@ -39,7 +39,7 @@ class Plane:
         right = [y * -away[2] + z * away[1], x * away[2], -x * away[1]]
         return np.array([[*right, 0], [*away, 0], [x, y, z, self.offset], [0, 0, 0, 1]])
 
-    def moved(self, new_from_old: np.ndarray) -> "Plane":
+    def moved(self, new_from_old: np.ndarray) -> Plane:
         """The same plane, seen from a camera that has moved."""
         normal = new_from_old[:3, :3] @ self.normal
         return Plane(normal, float(self.offset - normal @ new_from_old[:3, 3]), self.noise)

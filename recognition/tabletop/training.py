@@ -28,7 +28,7 @@ class LabelledSegments(NamedTuple):
     objects: np.ndarray
     seen: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "LabelledSegments":
+    def where(self, chosen: np.ndarray) -> LabelledSegments:
         return LabelledSegments(*(column[chosen] for column in self))
 
 

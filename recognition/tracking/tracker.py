@@ -87,7 +87,7 @@ class _Part:
     @classmethod
     def of(
         cls, depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, window: Window, ceiling: float = CEILING
-    ) -> "_Part":
+    ) -> _Part:
         shifted = camera_matrix - [[0, 0, window[1].start], [0, 0, window[0].start], [0, 0, 0]]
         return cls(measure_relief(depth[window], shifted, plane, ceiling), window, depth.shape)
 

@@ -115,7 +115,7 @@ class _Narrator(Watcher):
 
 
 class _RerunWatcher(Watcher):
-    def __init__(self, log: "RerunLog", now: Callable[[], float]) -> None:
+    def __init__(self, log: RerunLog, now: Callable[[], float]) -> None:
         self._log, self._now = log, now
 
     def stage(self, name: str, message: str) -> None:

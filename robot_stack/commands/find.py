@@ -69,7 +69,7 @@ def find(
     raise typer.Exit(0 if found else 1)
 
 
-def _described(findings: "Findings", names: list[str] | None) -> tuple[dict[str, Any], str]:
+def _described(findings: Findings, names: list[str] | None) -> tuple[dict[str, Any], str]:
     records, lines = [], []
     for found in findings.detections:
         box = findings.box(found)

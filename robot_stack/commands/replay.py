@@ -69,7 +69,7 @@ def replay(
     raise typer.Exit(0 if seen else 1)
 
 
-def _log(log: "RerunLog", moment: "Moment") -> None:
+def _log(log: RerunLog, moment: Moment) -> None:
     frame, seen, step = moment.frame, moment.seen, moment.step
     log.frame(
         moment.time_s,

@@ -88,15 +88,15 @@ def teach(
         raise InputError(f"{len(courses) - len(taught)} of {len(courses)} objects were not taught; the rest are saved.")
 
 
-def _goal_pose(path: Path) -> "np.ndarray":
+def _goal_pose(path: Path) -> np.ndarray:
     from robot_stack.files.goals import read_goal
 
     return read_goal(path)
 
 
 def _teach_all(
-    library: "Library", courses: list["TeachOptions"], jobs: int | None, scheduler: str | None, output: Output
-) -> list["Taught"]:
+    library: Library, courses: list[TeachOptions], jobs: int | None, scheduler: str | None, output: Output
+) -> list[Taught]:
     from robot_stack.teaching import teach as lessons
 
     taught = []
@@ -112,7 +112,7 @@ def _teach_all(
     return taught
 
 
-def _print(library: "Library", taught: list["Taught"], confused: "list[Confusion] | None", output: Output) -> None:
+def _print(library: Library, taught: list[Taught], confused: list[Confusion] | None, output: Output) -> None:
     from robot_stack.library.summary import summary_fields, summary_text
 
     for lesson in taught:

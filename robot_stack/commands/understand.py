@@ -66,7 +66,7 @@ def understand(
         raise typer.Exit(1)
 
 
-def _vocabulary(objects: str | None) -> "Vocabulary":
+def _vocabulary(objects: str | None) -> Vocabulary:
     if objects is None:
         from robot_stack import Library
 
@@ -79,7 +79,7 @@ def _vocabulary(objects: str | None) -> "Vocabulary":
     return Vocabulary(names)
 
 
-def _typed(text: str | None, lines: Path | None, vocabulary: "Vocabulary") -> Iterator["Request"]:
+def _typed(text: str | None, lines: Path | None, vocabulary: Vocabulary) -> Iterator[Request]:
     from robot_stack.language import understanding
 
     if text is not None:
@@ -107,8 +107,8 @@ def _read_lines(path: Path) -> list[tuple[int, str]]:
 
 
 def _spoken(
-    files: list[Path], mic: bool, device: str | None, model: str | None, vocabulary: "Vocabulary", output: Output
-) -> Iterator["Request"]:
+    files: list[Path], mic: bool, device: str | None, model: str | None, vocabulary: Vocabulary, output: Output
+) -> Iterator[Request]:
     from robot_stack.language.understanding import understand_heard
     from robot_stack.speech.listener import Listener
 
@@ -120,13 +120,13 @@ def _spoken(
         yield understand_heard(listener.hear_microphone(vocabulary, device), vocabulary)
 
 
-def _summary(request: "Request") -> str:
+def _summary(request: Request) -> str:
     wanted = " and ".join(_wanted(part) for part in (request, *request.also) if part.object)
     meaning = f"{request.intent} {wanted}" if wanted else "no request"
     return "\n  ".join(filter(None, [f'"{request.text}": {meaning}', request.reason or request.caveat]))
 
 
-def _wanted(request: "Request") -> str:
+def _wanted(request: Request) -> str:
     count = {None: "all", 1: "the" if request.definite else "any"}.get(request.count, str(request.count))
     landmark = f"{request.landmark.relation}: {request.landmark.phrase}" if request.landmark else None
     qualities = ", ".join(filter(None, [request.colour, request.size, request.side, landmark]))

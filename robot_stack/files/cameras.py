@@ -53,7 +53,7 @@ class Camera:
     size: tuple[int, int] | None = None
     fisheye: bool = False
 
-    def resized(self, size: tuple[int, int]) -> "Camera":
+    def resized(self, size: tuple[int, int]) -> Camera:
         """The same camera for images of `size`, (width, height), that show the same view."""
         if size == self.size:
             return self

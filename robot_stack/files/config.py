@@ -58,7 +58,7 @@ for _tag, _pattern in {
 Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
 
 
-def read_yaml(path: str | Path, model: type[Model]) -> Model:
+def read_yaml[Model: BaseModel](path: str | Path, model: type[Model]) -> Model:
     """The file's settings, checked against `model`."""
     path = Path(path)
     check_file(path, "YAML", MAX_YAML_BYTES)
@@ -90,7 +90,7 @@ def parse_yaml(content: bytes | str, path: Path, loader: type[Loader] = Loader) 
         raise InputError(f"{path} cannot be read as YAML: {error}.") from None
 
 
-def validated(settings: object, model: type[Model], path: Path) -> Model:
+def validated[Model: BaseModel](settings: object, model: type[Model], path: Path) -> Model:
     """`settings` as a `model`, or an InputError with a line for each problem."""
     try:
         return model.model_validate(settings)
@@ -109,7 +109,7 @@ def _lower_case_choice(settings: Any, problem: ErrorDetails) -> bool:
     try:
         holder, key = reduce(getitem, problem["loc"][:-1], settings), problem["loc"][-1]
         is_mended: bool = holder[key] == given != given.lower()
-    except (LookupError, TypeError):  # the location names a branch of a union, and not a key
+    except LookupError, TypeError:  # the location names a branch of a union, and not a key
         return False
     if is_mended:
         holder[key] = given.lower()

@@ -61,7 +61,7 @@ class Request:
     place: str | None = None
     destination: str | None = None
     unchecked: tuple[str, ...] = ()
-    also: tuple["Request", ...] = ()
+    also: tuple[Request, ...] = ()
     caveat: str | None = None
     reason: str | None = None
 

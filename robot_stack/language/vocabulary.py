@@ -126,4 +126,4 @@ def _spelling(name: str) -> Words:
 
 
 def _sounds_like(said: Words, name: Words) -> bool:
-    return len(said) == len(name) and all(map(is_near_miss, said, name))
+    return len(said) == len(name) and all(map(is_near_miss, said, name, strict=False))

@@ -90,7 +90,7 @@ def _unpacked(library: Library, path: Path) -> list[tuple[Entry, Edit]]:
                 if PurePosixPath(member.filename).name == MANIFEST and not is_hidden(Path(member.filename))
             ]
             arrivals = [_staged(library, archive, manifest, path) for manifest in manifests]
-    except (InputError, PermissionError):
+    except InputError, PermissionError:
         raise
     except Exception as error:  # zipfile and its decompressors fail in many ways
         raise InputError(f"{path} is not a whole archive from `robot-stack objects export` ({error}).") from error

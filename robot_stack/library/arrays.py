@@ -25,7 +25,7 @@ def to_npz(arrays: Mapping[str, np.ndarray]) -> bytes:
     return buffer.getvalue()
 
 
-def load_model(
+def load_model[Model](
     path: Path, from_arrays: Callable[[dict[str, np.ndarray]], Model], read: Callable[[Path], bytes] = read_stored
 ) -> Model:
     """The model in one of an object's files."""

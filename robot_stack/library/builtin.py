@@ -18,8 +18,8 @@ ALIASES = {"cup": ("mug",)}
 def write_builtin(
     kind: str,
     *,
-    recogniser: "Recogniser | None" = None,
-    servo: "ServoModel | None" = None,
+    recogniser: Recogniser | None = None,
+    servo: ServoModel | None = None,
     renders: bytes | None = None,
     folder: Path = FOLDER,
 ) -> None:

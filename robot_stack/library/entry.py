@@ -84,7 +84,7 @@ class Entry:
         return json.dumps(fields, indent=2, ensure_ascii=False, default=float).encode(errors="replace") + b"\n"
 
     @classmethod
-    def from_json(cls, content: bytes, folder: Path) -> "Entry":
+    def from_json(cls, content: bytes, folder: Path) -> Entry:
         """The entry whose files are in `folder`. Nothing in `content` is trusted."""
         try:
             fields = json.loads(content)

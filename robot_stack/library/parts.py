@@ -16,9 +16,9 @@ def with_parts(
     entry: Entry,
     edit: Edit,
     *,
-    recogniser: "Recogniser | None" = None,
-    photo_recogniser: "Recogniser | None" = None,
-    servo: "ServoModel | None" = None,
+    recogniser: Recogniser | None = None,
+    photo_recogniser: Recogniser | None = None,
+    servo: ServoModel | None = None,
     regions: bytes | None = None,
     renders: bytes | None = None,
 ) -> Entry:

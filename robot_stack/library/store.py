@@ -65,7 +65,7 @@ class Store:
         return found
 
     @contextmanager
-    def editing(self, name: str) -> Iterator["Edit"]:
+    def editing(self, name: str) -> Iterator[Edit]:
         """Wait until nobody else is changing this object, and keep them out meanwhile."""
         with self._lock(folder_name(name), waiting=f'Waiting for another command that is changing "{name}".'):
             yield Edit(self.folder_of(name))

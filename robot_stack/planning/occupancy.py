@@ -23,12 +23,12 @@ class HeightMap:
         self._swollen: dict[int, np.ndarray] = {}
 
     @classmethod
-    def around(cls, arm: Arm) -> "HeightMap":
+    def around(cls, arm: Arm) -> HeightMap:
         corners = np.array([[area.x[i], area.y[i]] for area in (arm.table, arm.tray) for i in (0, 1)])
         return cls(corners.min(axis=0) - SURROUNDINGS, corners.max(axis=0) + SURROUNDINGS, arm.table.z)
 
     @classmethod
-    def of(cls, points: np.ndarray, table_z: float) -> "HeightMap":
+    def of(cls, points: np.ndarray, table_z: float) -> HeightMap:
         heights = cls(points.min(axis=0) - 0.05, points.max(axis=0) + 0.05, table_z)
         heights.add(points)
         return heights

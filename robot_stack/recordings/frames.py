@@ -32,7 +32,7 @@ def check_frame_size(width: int, height: int, source: object) -> None:
         raise InputError(f"{source} has a {width}x{height} frame; the limit is {MAX_FRAME_PIXELS // 10**6} megapixels.")
 
 
-def with_nearest_depth(stream: Iterable[tuple[float, bool, Item]]) -> Iterator[tuple[float, Item, Item | None]]:
+def with_nearest_depth[Item](stream: Iterable[tuple[float, bool, Item]]) -> Iterator[tuple[float, Item, Item | None]]:
     """(time, colour, depth or None) from (time, is depth, item), in the order of recording."""
     colours: deque[tuple[float, Item]] = deque()
     depths: deque[tuple[float, Item]] = deque(maxlen=MAX_WAITING)

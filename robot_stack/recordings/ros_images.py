@@ -91,7 +91,7 @@ def _decompressed(data: bytes, topic: str) -> Image.Image:
         picture = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "TIFF", "WEBP"))
         check_frame_size(*picture.size, topic)
         picture.load()
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         raise InputError(f"{topic} holds an image that is no whole JPEG or PNG. Record it as one, or raw.") from None
     return picture
 

@@ -86,7 +86,7 @@ def _steps(found: Categorisation) -> list[str]:
     return [step if needed else f"{step} (Not needed.)" for step, needed in zip(steps, used, strict=True)]
 
 
-def _panels(*labels: tuple[str, str]) -> tuple["Figure", Any]:
+def _panels(*labels: tuple[str, str]) -> tuple[Figure, Any]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(5 * len(labels), 3), layout="constrained")
@@ -96,7 +96,7 @@ def _panels(*labels: tuple[str, str]) -> tuple["Figure", Any]:
     return figure, panels
 
 
-def _count_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
+def _count_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
     figure, (panel,) = _panels(("SIFT keypoints", "probability of a texture"))
     counts = [len(texture.keypoints) for texture in found.textures]
     grid = np.arange(max(*counts, 100) + 1)
@@ -108,7 +108,7 @@ def _count_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
     return figure
 
 
-def _orientation_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
+def _orientation_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
     figure, (left, right) = _panels(
         ("degrees from the commonest direction", "edge strength"), ("unlikeness", "probability of one texture")
     )
@@ -122,7 +122,7 @@ def _orientation_plot(found: Categorisation, categoriser: Categoriser) -> "Figur
     return figure
 
 
-def _grey_plot(found: Categorisation, categoriser: Categoriser) -> "Figure":
+def _grey_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
     figure, (left, right) = _panels(("grey level", "share of pixels"), ("histogram width", "probability of wide"))
     coarse = np.array([texture.greys.reshape(32, 8).sum(axis=1) for texture in found.textures])
     left.plot(np.arange(4, 256, 8), coarse.T, color=INK, alpha=0.4)

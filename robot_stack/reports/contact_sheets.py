@@ -24,7 +24,7 @@ def regions_sheet(photos: Sequence[np.ndarray], regions: Sequence[np.ndarray]) -
     return _sheet([_outlined(photo, region) for photo, region in zip(photos, regions, strict=True)])
 
 
-def renders_sheet(shapes: Sequence["Shape"]) -> bytes:
+def renders_sheet(shapes: Sequence[Shape]) -> bytes:
     """The shapes from their +X side and above: each should stand upright, with any handle on the right."""
     from simulation.camera import look_at, pinhole
     from simulation.studio import Studio

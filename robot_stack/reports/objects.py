@@ -28,7 +28,7 @@ def write_object_page(library: Library, name: str, folder: Path) -> Path:
 
 
 def write_teaching_page(
-    library: Library, taught: Sequence["Taught"], confusions: Sequence["Confusion"] | None, folder: Path
+    library: Library, taught: Sequence[Taught], confusions: Sequence[Confusion] | None, folder: Path
 ) -> Path:
     """One page for a run of `teach`. `confusions` is None where they were not looked for."""
     blocks = []

@@ -56,7 +56,7 @@ def animation(frames: Sequence[np.ndarray], fps: float, caption: str = "") -> Bl
     return _webp(first, caption, save_all=True, append_images=rest, duration=round(1000 / fps), quality=75, method=1)
 
 
-def figure(plot: "Figure", caption: str = "") -> Block:
+def figure(plot: Figure, caption: str = "") -> Block:
     buffer = io.BytesIO()
     plot.savefig(buffer, format="png", dpi=100)
     return _embedded(buffer, "png", caption)

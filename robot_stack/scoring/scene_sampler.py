@@ -29,11 +29,11 @@ class Stock:
     size_spread: Mapping[Path, float] = field(default_factory=dict)
 
     @classmethod
-    def generated(cls) -> "Stock":
+    def generated(cls) -> Stock:
         return cls({kind: [SceneObject(generate=kind)] for kind in get_args(Kind)})
 
     @classmethod
-    def from_folder(cls, folder: Path) -> "Stock":
+    def from_folder(cls, folder: Path) -> Stock:
         """One subfolder of meshes for each category."""
         categories = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
         if not categories:

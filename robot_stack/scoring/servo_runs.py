@@ -110,7 +110,7 @@ class Flight:
                 return run
             run.poses.append(moved(run.poses[-1], step.twist, DT))
 
-    def __enter__(self) -> "Flight":
+    def __enter__(self) -> Flight:
         return self
 
     def __exit__(self, *_: object) -> None:

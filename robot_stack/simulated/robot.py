@@ -108,7 +108,7 @@ class SimulatedRobot:
         self.stage.world.close()
         self._kinematics.close()
 
-    def __enter__(self) -> "SimulatedRobot":
+    def __enter__(self) -> SimulatedRobot:
         return self
 
     def __exit__(self, *_: object) -> None:

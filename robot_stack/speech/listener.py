@@ -71,7 +71,7 @@ class Listener:
     def hear_microphone(
         self,
         vocabulary: Vocabulary,
-        device: "int | str | AudioSource | None" = None,
+        device: int | str | AudioSource | None = None,
         wait_s: float = 10.0,
         limit_s: float = 10.0,
     ) -> str:

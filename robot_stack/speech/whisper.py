@@ -90,7 +90,7 @@ class Whisper:
             max_length=min(448, len(prompt) + 2 * math.ceil(MAX_TOKENS_A_SECOND * (seconds + 1))),
         )
         texts = (self._tokenizer.decode(tokens).strip() for tokens in result.sequences_ids)
-        return whole_readings(list(map(Reading, texts, result.scores)), seconds)
+        return whole_readings(list(map(Reading, texts, result.scores, strict=False)), seconds)
 
     def _prompt(self, names: Sequence[str]) -> list[int]:
         tokenizer = self._tokenizer

@@ -60,7 +60,7 @@ class Observation:
         close = np.linalg.norm(self.segment.position) < CLOSE
         return (1.0 if self.whole else PARTIAL_WEIGHT) * (CLOSE_WEIGHT if close else 1.0)
 
-    def overlap(self, other: "Observation") -> float:
+    def overlap(self, other: Observation) -> float:
         return len(self.footprint & other.footprint) / min(len(self.footprint), len(other.footprint))
 
 

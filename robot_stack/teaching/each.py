@@ -51,7 +51,7 @@ def options_in(folder: Path, shared: TeachOptions, mesh_scale: float, mesh_up: s
     return list(courses.values())
 
 
-def confusions(library: Library, names: Sequence[str]) -> list["Confusion"]:
+def confusions(library: Library, names: Sequence[str]) -> list[Confusion]:
     """Which of these objects are found in another's photos."""
     from recognition.confusion import confused_pairs
 

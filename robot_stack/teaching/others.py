@@ -44,7 +44,7 @@ def rivals(catalogue: Catalogue, entry: Entry) -> list[Entry]:
     ]
 
 
-def _from_rivals(
+def _from_rivals[Decoded](
     catalogue: Catalogue,
     entry: Entry,
     classmates: Sequence[TeachOptions],

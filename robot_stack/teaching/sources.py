@@ -8,7 +8,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -26,8 +26,8 @@ KEPT_SIDE = {"photo": 1280, "negative": 640}  # pixels; a camera never sees an o
 MIN_SIDE = 16  # pixels
 MAX_SOURCES = {"photo": 1000, "negative": 2000, "mesh": 500}  # for one object
 
-Pictures: TypeAlias = str | os.PathLike[str] | np.ndarray | Iterable[str | os.PathLike[str] | np.ndarray]
-Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+type Pictures = str | os.PathLike[str] | np.ndarray | Iterable[str | os.PathLike[str] | np.ndarray]
+type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class Material(NamedTuple):

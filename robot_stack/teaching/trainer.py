@@ -76,7 +76,7 @@ class Trainer:
         self.entry = with_parts(self.entry, self._edit, servo=servo)
 
     @cached_property
-    def _shapes(self) -> list["Shape"]:
+    def _shapes(self) -> list[Shape]:
         from simulation.shape import Shape
 
         sources = self.entry.taught_from("mesh")

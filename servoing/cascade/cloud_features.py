@@ -26,7 +26,7 @@ class Cloud:
     normals: np.ndarray
 
     @classmethod
-    def of(cls, view: View) -> "Cloud | None":
+    def of(cls, view: View) -> Cloud | None:
         """None without depth."""
         if view.depth is None:
             return None

@@ -37,7 +37,7 @@ class CascadeController:
     _twist: np.ndarray
     _settling: Settling
 
-    def __init__(self, model: "ServoModel", limits: Limits | None = None) -> None:
+    def __init__(self, model: ServoModel, limits: Limits | None = None) -> None:
         self.model, self.limits = model, limits or Limits()
         self.goals, self.symmetry_deg = model.goals, model.symmetry_deg
         self.seen_symmetry_deg = model.symmetry_deg

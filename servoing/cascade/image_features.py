@@ -31,7 +31,7 @@ class Picture:
     rays: np.ndarray
 
     @classmethod
-    def of(cls, view: View) -> "Picture":
+    def of(cls, view: View) -> Picture:
         grey = cv2.cvtColor(np.ascontiguousarray(view.rgb), cv2.COLOR_RGB2GRAY) * view.mask
         area = np.count_nonzero(view.mask)
         brightness = 2 * grey.sum() / area + 30

@@ -38,7 +38,7 @@ class ReducedSetSvm:
         return {"mean": self.mean, "weights": self.weights} | matrices
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ReducedSetSvm":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ReducedSetSvm:
         projection, support = (from_bytes(within(name, arrays)) for name in ("projection", "support"))
         return cls(arrays["mean"], projection, support, arrays["weights"])
 

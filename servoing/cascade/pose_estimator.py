@@ -81,7 +81,7 @@ class Cascade:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Cascade":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Cascade:
         machines = {name: ReducedSetSvm.from_arrays(within(name, arrays)) for name in MACHINES}
         return cls(**machines, harmonics=arrays["harmonics"])
 

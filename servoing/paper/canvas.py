@@ -33,7 +33,7 @@ class Canvas:
     depth: np.ndarray
 
     @classmethod
-    def around(cls, goal_views: Sequence[View]) -> "Canvas":
+    def around(cls, goal_views: Sequence[View]) -> Canvas:
         """The canvas for a goal, from views of instances there, with depth."""
         angles = np.array([_angular_width(view) for view in goal_views])
         centre = np.median([_centre(view) for view in goal_views], axis=0)

@@ -45,7 +45,7 @@ class GoalClassifiers:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], use_depth: bool) -> "GoalClassifiers":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], use_depth: bool) -> GoalClassifiers:
         kinds: dict[str, type] = {
             "canvas": Plans if use_depth else Canvas,
             "linear": LinearCost,

@@ -35,7 +35,7 @@ class PaperController:
     _settling: Settling
     _lowest: float
 
-    def __init__(self, model: "ServoModel", law: str, limits: Limits | None = None) -> None:
+    def __init__(self, model: ServoModel, law: str, limits: Limits | None = None) -> None:
         self.model, self.law, self.limits = model, law, limits or Limits()
         self.symmetry_deg = self.seen_symmetry_deg = model.symmetry_deg
         self.goals = goal_ring(model.goal, self.symmetry_deg // len(model.paper)) if self.symmetry_deg else model.goals

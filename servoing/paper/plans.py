@@ -41,7 +41,7 @@ class Plans:
     middle: np.ndarray
 
     @classmethod
-    def around(cls, goal_views: Sequence[View], goal: np.ndarray) -> "Plans":
+    def around(cls, goal_views: Sequence[View], goal: np.ndarray) -> Plans:
         """The drawings for a goal, from views of instances there, with depth."""
         clouds = [cloud.points for cloud in map(Cloud.of, goal_views) if cloud]
         middle = np.median([points.mean(axis=1) for points in clouds], axis=0)

@@ -21,18 +21,18 @@ class Solid:
     uv: Array
     parts: tuple[Array, ...]
 
-    def moved(self, offset: ArrayLike = (0, 0, 0), matrix: ArrayLike | None = None) -> "Solid":
+    def moved(self, offset: ArrayLike = (0, 0, 0), matrix: ArrayLike | None = None) -> Solid:
         """This solid turned or stretched by a 3x3 `matrix`, then shifted."""
         linear = np.eye(3) if matrix is None else np.asarray(matrix, float)
         shift = np.asarray(offset, float)
         parts = tuple(part @ linear.T + shift for part in self.parts)
         return replace(self, vertices=self.vertices @ linear.T + shift, parts=parts)
 
-    def centred(self) -> "Solid":
+    def centred(self) -> Solid:
         """This solid with the middle of its bounds at the origin."""
         return self.moved(-(self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2)
 
-    def painted(self, swatch: Swatch) -> "Solid":
+    def painted(self, swatch: Swatch) -> Solid:
         """This solid in the one colour found at `swatch` in the texture."""
         return replace(self, uv=np.tile(swatch, (len(self.uv), 1)))
 

@@ -81,7 +81,7 @@ def surroundings(photos: Sequence[TrainingImage], rng: np.random.Generator) -> l
     return crops
 
 
-def spread(items: Sequence[Item], count: int) -> list[Item]:
+def spread[Item](items: Sequence[Item], count: int) -> list[Item]:
     """At most `count` of the items, evenly spaced."""
     return [items[index] for index in np.linspace(0, len(items) - 1, min(count, len(items))).astype(int)]
 

@@ -76,7 +76,7 @@ class TrainingImage:
     def region(self) -> Crop:
         return Crop.around(self.rgb, self.bounds)
 
-    def marked(self, box: Box, mask: NDArray) -> "TrainingImage":
+    def marked(self, box: Box, mask: NDArray) -> TrainingImage:
         """The same photo with the object placed."""
         photo = replace(self, box=box, mask=mask)
         vars(photo)["whole"] = self.whole  # keeps the features that are already computed

@@ -116,7 +116,7 @@ class _TrainingSet:
         recipe: TrainingConfig,
         max_bytes: int | None,
         seed: int,
-    ) -> "_TrainingSet":
+    ) -> _TrainingSet:
         if not len(photos):
             raise ValueError("Teaching needs at least one photo of the object.")
         if max(len(photos), len(negatives)) > MAX_PICTURES:
@@ -125,7 +125,7 @@ class _TrainingSet:
         lesson = cls(shown, Negatives(given, other, stock_photos), recipe, max_bytes, seed)
         return lesson.with_learned_features() if recipe.method == "learned" else lesson
 
-    def with_learned_features(self) -> "_TrainingSet":
+    def with_learned_features(self) -> _TrainingSet:
         learned.require("Teaching with learned features")
         return replace(self, photos=common_regions(self.photos), recipe=replace(self.recipe, method="learned"))
 

@@ -31,7 +31,7 @@ class _Companions(trimesh.resolvers.FilePathResolver):
     def get(self, name: str) -> bytes:
         try:
             content: bytes = super().get(name.replace("\\", "/"))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             log.warning("%s is not in %s, so the model lacks its colours.", name, self.parent)
             raise
         return _tidied(content) if name.lower().endswith(".mtl") else content

@@ -43,7 +43,7 @@ class Phrase:
     def is_described(self) -> bool:
         return bool(self.colour or self.side or self.size)
 
-    def borrow_noun(self, other: "Phrase") -> None:
+    def borrow_noun(self, other: Phrase) -> None:
         """Make "the red one" a thing of the same name as `other`."""
         self.head, self.match = other.head, other.match
         self.said = tuple(word for word in self.said if word not in lexicon.PRONOUNS) + other.said[-1:]
@@ -68,7 +68,7 @@ class Phrase:
         else:
             self.unchecked.append(value)
 
-    def absorb(self, other: "Phrase") -> None:
+    def absorb(self, other: Phrase) -> None:
         """Add what `other`, such as "the red one", says about the same object."""
         for slot in ("colour", "side", "size"):
             if value := getattr(other, slot):
