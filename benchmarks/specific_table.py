@@ -10,7 +10,7 @@ from benchmarks.tables import rate, section, table
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
 from recognition.recogniser import Recogniser
-from recognition.tabletop import find_table, segment
+from recognition.tabletop import Tabletop, find_table, segment
 from recognition.training import train_from_photos
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes
@@ -84,13 +84,13 @@ def _tally(name: str, recogniser: Recogniser, frames: Sequence[tuple[list[str], 
     for names, view in frames:
         plane = find_table(view.depth, view.camera_matrix)
         segments = segment(view.rgb, view.depth, view.camera_matrix, plane) if plane else []
-        labels = finder.label(view.rgb, view.depth, view.camera_matrix, plane, segments, [name])
+        labels = finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, segments), [name])
         for thing, scores in zip(segments, labels, strict=True):
             shown, _ = view.shape_in(thing.mask)
             if shown < 0 or names[shown] != name:
-                tally.other.append(scores[name])
+                tally.other.append(scores[name].probability)
             elif not (thing.cut or thing.hidden):
-                tally.own.append(scores[name])
+                tally.own.append(scores[name].probability)
     return tally
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,13 @@ Box = tuple[int, int, int, int]
 
 ACCEPTED = 0.5  # scores are probabilities; from here on a detection is reported
 SAME_REGION = 0.6  # share of the smaller mask that two answers about one object have in common
+
+
+class Score(NamedTuple):
+    """The probability of one name, and the method that decided it."""
+
+    probability: float
+    method: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recognition.detection import ACCEPTED, Detection, one_per_region
+from recognition.detection import ACCEPTED, Detection, Score, one_per_region
 from recognition.detector.detect import judge_whole, search
 from recognition.detector.model import ClassModel
 from recognition.detector.pyramid import FeaturePyramid
@@ -19,6 +19,7 @@ from recognition.tabletop.classifier import probabilities
 from recognition.tabletop.plane import back_project
 from recognition.tabletop.segments import Plane, Segment, find_table, segment
 from recognition.tabletop.verification import InstanceVerifier
+from recognition.tabletop.view import Tabletop
 
 SAME_COLOURS = 0.6  # likeness of palettes that a plain specific object needs in a search by colour alone
 
@@ -69,24 +70,19 @@ class Finder:
         found += [replace(each, box=box, mask=everything) for each in self._sift_search(rgb, asked, rivals)]
         return self._one_name_each(found)
 
-    def label(
-        self,
-        rgb: np.ndarray,
-        depth: np.ndarray,
-        camera_matrix: np.ndarray,
-        plane: Plane,
-        segments: Sequence[Segment],
-        names: Iterable[str],
-    ) -> list[dict[str, float]]:
+    def label(self, table: Tabletop, names: Iterable[str]) -> list[dict[str, Score]]:
         """For each segment, the probability of each name. A specific object and its class may both be true."""
         asked = self._known(names)
+        rgb, depth, camera_matrix, plane, segments = vars(table).values()
         by_class = self._class_scores(rgb, camera_matrix, plane, segments, asked)
         specific = [name for name in asked if self._recognisers[name].specific]
         labels = []
         for thing, scores in zip(segments, by_class, strict=True):
             suspect = InstanceVerifier(rgb, depth, camera_matrix, plane, thing, self._sift if specific else None)
             own = {name: suspect.probability(name, self._recognisers[name], scores.get(name)) for name in specific}
-            labels.append({name: own.get(name, scores.get(name, 0.0)) for name in asked})
+            labels.append(
+                {name: Score(own.get(name, scores.get(name, 0.0)), self._method_on_table(name)) for name in asked}
+            )
         return labels
 
     def _known(self, names: Iterable[str]) -> list[str]:
@@ -129,11 +125,11 @@ class Finder:
         segments: Sequence[Segment],
         names: Sequence[str],
     ) -> list[Detection]:
-        labels = self.label(rgb, depth, camera_matrix, plane, segments, names)
+        labels = self.label(Tabletop(rgb, depth, camera_matrix, plane, segments), names)
         found = [
-            Detection(name, score, thing.box, thing.mask, self._method_on_table(name))
+            Detection(name, score, thing.box, thing.mask, method)
             for thing, scores in zip(segments, labels, strict=True)
-            for name, score in scores.items()
+            for name, (score, method) in scores.items()
             if score >= ACCEPTED
         ]
         # What lies flat, or stands elsewhere, gives no segment.

@@ -22,6 +22,7 @@ class Step:
         score: the law's cost, at most 0 at the goal; NaN when there is nothing to score.
         reason: "moving", "arrived", "no_object", "unfamiliar" or "stalled".
         camera_from_object: the law's estimate, if it makes one.
+        law: the name of the law that computed this step; None from a user's own.
     """
 
     twist: np.ndarray
@@ -29,6 +30,7 @@ class Step:
     score: float = float("nan")
     reason: str = MOVING
     camera_from_object: np.ndarray | None = None
+    law: str | None = None
 
 
 class Law(Protocol):

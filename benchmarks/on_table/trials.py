@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from recognition.detection import ACCEPTED
 from recognition.finder import Finder
-from recognition.tabletop import find_table, segment
+from recognition.tabletop import Tabletop, find_table, segment
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import KINDS, generate
@@ -95,7 +95,8 @@ def _resized(item: Item, rng: np.random.Generator) -> Item:
 def _judge(finder: Finder, names: Sequence[str], table: Sequence[Item], view: TableView) -> Iterator[Trial]:
     plane = find_table(view.depth, view.camera_matrix)
     segments = segment(view.rgb, view.depth, view.camera_matrix, plane) if plane else []
-    scores = finder.label(view.rgb, view.depth, view.camera_matrix, plane, segments, names) if plane else []
+    scores = finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, segments), names) if plane else []
+    scores = [{name: score.probability for name, score in own.items()} for own in scores]
     accepted = [[name for name in sorted(own, key=own.__getitem__) if own[name] >= ACCEPTED] for own in scores]
     owners = [view.shape_in(found.mask)[0] for found in segments]
     for index, item in enumerate(table):

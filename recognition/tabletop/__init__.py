@@ -2,5 +2,6 @@
 
 from recognition.tabletop.plane import Plane, find_table
 from recognition.tabletop.segments import Segment, segment
+from recognition.tabletop.view import Tabletop
 
-__all__ = ["Plane", "Segment", "find_table", "segment"]
+__all__ = ["Plane", "Segment", "Tabletop", "find_table", "segment"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event
 
 from recognition.detection import ACCEPTED
 from robot_stack.language.request import Request
@@ -32,6 +33,7 @@ def fetch(
     law: LawSpec = "cascade",
     ask: Ask | None = None,
     watcher: Watcher | None = None,
+    stop: Event | None = None,
 ) -> Result:
     """Bring what the command asks for to the robot's tray. The arm is at rest when this returns, even on Ctrl-C.
 
@@ -39,10 +41,11 @@ def fetch(
         law: as for `Library.controller`.
         ask: puts a question ("Which one: ...?") to the person and returns the answer. Without it, "the cup"
             among several ends as `ambiguous`.
+        stop: set it from any thread to halt the arm; the fetch then ends as `interrupted`.
     """
     library = library or Library()
     request = understand(command, library.vocabulary()) if isinstance(command, str) else command
-    return FetchTask(request, robot, library, law, watcher or Watcher()).run(ask)
+    return FetchTask(request, robot, library, law, watcher or Watcher()).run(ask, stop or Event())
 
 
 class FetchTask:
@@ -54,7 +57,8 @@ class FetchTask:
         self._failed_grasps: list[Grasp] = []
         self._unfamiliar: set[TrackedObject] = set()
 
-    def run(self, ask: Ask | None) -> Result:
+    def run(self, ask: Ask | None, stop: Event) -> Result:
+        self._stop = stop
         result, request = self.result, self.result.request
         if request.refusal:
             result.outcome, result.reason = request.refusal, str(request.reason)
@@ -159,6 +163,8 @@ class FetchTask:
     @contextmanager
     def _stage(self, name: str, message: str) -> Iterator[None]:
         self._watcher.stage(name, message)
+        if self._stop.is_set():
+            raise KeyboardInterrupt
         started = self._motion.robot.now()
         try:
             yield

@@ -7,8 +7,9 @@ from itertools import product
 
 import numpy as np
 
+from recognition.detection import Score
 from recognition.finder import Finder
-from recognition.tabletop import Plane, Segment, find_table, segment
+from recognition.tabletop import Plane, Segment, Tabletop, find_table, segment
 from robot_stack.robot.description import Arm
 from robot_stack.robot.protocol import Frame
 from robot_stack.robot.transforms import transformed
@@ -28,7 +29,11 @@ class Observation:
 
     frame: Frame
     segment: Segment
-    scores: Mapping[str, float]
+    labels: Mapping[str, Score]
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return {name: score.probability for name, score in self.labels.items()}
 
     @cached_property
     def position(self) -> np.ndarray:
@@ -108,7 +113,7 @@ def observe(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) -> lis
     if plane is None or abs(plane.offset - expected.offset) > OFF_TABLE:
         return []
     segments = segment(frame.rgb, frame.depth, frame.camera_matrix, plane)
-    scores = finder.label(frame.rgb, frame.depth, frame.camera_matrix, plane, segments, names)
+    scores = finder.label(Tabletop(frame.rgb, frame.depth, frame.camera_matrix, plane, segments), names)
     return [Observation(frame, *pair) for pair in zip(segments, scores, strict=True)]
 
 

@@ -7,7 +7,7 @@ from recognition.confusion import confused_pairs
 from recognition.finder import Finder
 from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.tabletop import find_table, segment
+from recognition.tabletop import Tabletop, find_table, segment
 from recognition.tabletop.surface_model import SurfaceModel
 from recognition.training import train_from_photos, train_from_views
 from robot_stack.library.library import Library
@@ -34,7 +34,10 @@ def scores_of(recogniser, shape, conditions=CLOSE):
     for view in frames_of(shape, conditions=conditions):
         plane = find_table(view.depth, view.camera_matrix)
         things = segment(view.rgb, view.depth, view.camera_matrix, plane)[:1]
-        scores += [own["it"] for own in finder.label(view.rgb, view.depth, view.camera_matrix, plane, things, ["it"])]
+        scores += [
+            own["it"].probability
+            for own in finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, things), ["it"])
+        ]
     return np.array(scores)
 
 
