@@ -85,7 +85,7 @@ def _tray_places(motion: MotionPlanner, grasp: Grasp, outline: np.ndarray, middl
         for spot in spots:
             turn = azimuth(spot) - azimuth(middle) + extra
             displacement = shifted(turned(np.eye(4), turn, middle), spot - middle)
-            release = shifted(motion @ grasp.pose, (tray.z - motion.arm.table.z) * UP)
+            release = shifted(displacement @ grasp.pose, (tray.z - motion.arm.table.z) * UP)
             fits = tray.holds(transformed(displacement, outline), -TRAY_EDGE).all()
             if fits and motion.hand_clears([shifted(release, APPROACH * UP), release], grasp.gap):
                 yield spot, turn
