@@ -33,7 +33,7 @@ def teach(
     goal: Annotated[Path | None, typer.Option(metavar="FILE", help="The servo's goal pose, as YAML.")] = None,
     features: Annotated[
         Literal["auto", "classical", "learned"] | None,
-        typer.Option(help="By default the better of the two, if the `learned` extra is installed."),
+        typer.Option(help="For photos; by default the better of the two."),
     ] = None,
     method: Annotated[
         Literal["auto", "sift", "gabor", "intensity"] | None, typer.Option(help="Override the categoriser's choice.")

@@ -278,24 +278,16 @@ class Library:
         """The finder, and the names that it has. An object that cannot be used is an error only if it is needed."""
         from recognition.finder import Finder
 
-        recognisers = {name: self._usable(name) for name in needed if not self._finds(name)}
+        recognisers = {name: self.recogniser(name) for name in needed if not self._finds(name)}
         if self._finder is None or recognisers:
             self._warn_of_problems()
             for name in self.names:
                 try:
-                    recognisers[name] = self._usable(name)
+                    recognisers[name] = self.recogniser(name)
                 except ValueError as error:
                     log.warning("Left out: %s", error)
             self._finder = Finder(recognisers), frozenset(recognisers)
         return self._finder
-
-    def _usable(self, name: str) -> Recogniser:
-        from recognition import learned
-
-        recogniser = self.recogniser(name)
-        if recogniser.method == "learned":
-            learned.require(f'"{name}" was taught with learned features, so it')
-        return recogniser
 
     def _finds(self, name: str) -> bool:
         return self._finder is not None and name in self._finder[1]
