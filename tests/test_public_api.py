@@ -3,9 +3,11 @@
 import runpy
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import robot_stack
@@ -13,6 +15,37 @@ from servoing.poses import pose_error
 from simulation.textures import label
 
 ROOT = Path(__file__).parents[1]
+
+# What the docs and examples of release 0.2 showed. Users' programs import these, so none may move or go.
+RELEASED = {
+    "robot_stack": "Controller Detection Fingers Frame InputError Library Result Robot SimulatedRobot Step Watcher "
+    "base_twist fetch read_arm read_camera read_depth read_mesh read_picture read_scene tool_twist",
+    "robot_stack.language.understanding": "understand_heard",
+    "robot_stack.library.entry": "FORMAT",
+    "robot_stack.simulated.robot": "SimulatedRobot",
+    "robot_stack.speech": "EXAMPLE_CLIP",
+    "robot_stack.speech.listener": "Listener",
+    "robot_stack.teaching.builtin": "",
+    "robot_stack.teaching.pose_banks": "pose_bank",
+    "robot_stack.teaching.sift_weights": "",
+    "recognition.tabletop": "find_table segment",
+    "servoing.cascade.training": "train_cascade",
+    "servoing.control": "Limits NO_OBJECT Step",
+    "servoing.goal_image": "GoalImageLaw",
+    "servoing.interaction": "damped_twist image_interaction point_interaction",
+    "servoing.model": "ServoModel",
+    "servoing.paper.canvas": "Canvas",
+    "servoing.paper.glyphs": "soft_glyph",
+    "servoing.paper.plans": "Plans",
+    "servoing.paper.training": "train_goal",
+    "servoing.pog": "glyph_image glyph_picture pog",
+    "servoing.pose_bank": "collect poses_around",
+    "servoing.poses": "moved",
+    "servoing.view": "object_view",
+    "simulation.camera": "look_at pinhole",
+    "simulation.generators": "generate",
+    "simulation.studio": "Studio Table",
+}
 
 
 def modules_after(script):
@@ -25,6 +58,12 @@ def test_every_public_name_exists_and_is_documented():
     for name in robot_stack.__all__:
         assert getattr(robot_stack, name).__name__ == name
         assert f"`{name}" in manual
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_every_released_name_imports_from_its_home(module):
+    home = import_module(module)
+    assert not [name for name in RELEASED[module].split() if not hasattr(home, name)]
 
 
 def test_reading_names_imports_nothing_heavy():
