@@ -1,13 +1,14 @@
-"""Understanding the answer to "which one?"."""
+"""Understanding answers to the robot's questions."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from robot_stack.language.grammar import lexicon
 from robot_stack.language.grammar.modifiers import read_qualifiers
 from robot_stack.language.grammar.noun_phrases import Phrase, read_phrase
 from robot_stack.language.request import Request
-from robot_stack.language.tokeniser import PAUSE, STOP, Words
+from robot_stack.language.tokeniser import PAUSE, STOP, Words, split_words
 from robot_stack.language.understanding import command_words, understand
 from robot_stack.language.vocabulary import Vocabulary
 
@@ -26,6 +27,17 @@ _LEAD_IN = lexicon.COURTESIES | lexicon.word_set(
     """i it is would will like want need mean meant said think take have prefer bring get give fetch
     grab pick find me just could you let us go with for"""
 )
+_YES = re.compile(r"(?:(?:yes|yeah|yep|sure|ok|okay|correct|please|thanks) )+")
+
+
+def confirm(request: Request, ask: Callable[[str], str] | None, vocabulary: Vocabulary) -> Request:
+    """Put the request's question, if it has one and `ask` is given. Only a clear yes clears its `reason`."""
+    if request.question is None or ask is None:
+        return request
+    words = [word for word in split_words(ask(request.question)) if word not in (PAUSE, STOP)]
+    if _YES.fullmatch(" ".join((*words, ""))) and set(words) - {"please", "thanks"}:
+        return replace(request, reason=None, question=None)
+    return replace(request, reason="That was no clear yes, so I bring nothing.", question=None)
 
 
 def understand_answer(text: str, request: Request, vocabulary: Vocabulary) -> Request | None:

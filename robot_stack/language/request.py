@@ -45,6 +45,7 @@ class Request:
         also: the other objects of "a cup and a bottle".
         caveat: what to tell the person before acting.
         reason: why the robot does not act.
+        question: set if a yes is all that is missing. `answers.confirm` puts it, and clears `reason` on a yes.
     """
 
     text: str
@@ -64,6 +65,7 @@ class Request:
     also: tuple[Request, ...] = ()
     caveat: str | None = None
     reason: str | None = None
+    question: str | None = None
 
     @property
     def refusal(self) -> Literal["not_understood", "unknown_object", "unreachable"] | None:
