@@ -11,7 +11,7 @@ from recognition.detector.model import ClassModel
 from recognition.detector.pyramid import FeaturePyramid
 from recognition.features.crop import Crop
 from recognition.image.boxes import areas, cut, intersections, pad_box
-from recognition.image.grabcut import CRISP, crispness
+from recognition.image.grabcut import CRISP, edge_support
 
 SAME_OBJECT = 0.5  # share of the smaller box that two answers about one object have in common
 SECOND_CHANCE = 0.3  # of the threshold; a candidate this good may pass once its box fits better
@@ -52,7 +52,7 @@ def _find(scene: FeaturePyramid, label: str, model: ClassModel, threshold: float
 def _refitted(scene: FeaturePyramid, model: ClassModel, rough: Detection) -> Detection:
     """The detection in its mask's own box, if that outline is crisp and still holds the object, not just its label."""
     box = box_of(rough.mask)
-    if crispness(scene.rgb, rough.mask) > CRISP:
+    if edge_support(scene.rgb, rough.mask) > CRISP:
         score = float(model.score_boxes(scene, box)[0])
         if score >= min(rough.score, ACCEPTED):
             return replace(rough, box=box, score=score)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from recognition.detection import Box, box_of
 from recognition.features.crop import Crop
 from recognition.image.foreground import object_mask
-from recognition.image.grabcut import CRISP, crispness, mask_in_box
+from recognition.image.grabcut import CRISP, edge_support, mask_in_box
 
 CLOSE_UP = 0.4  # of the picture; an object whose box fills less has surroundings worth learning from
 CRISPER = 0.3  # the gain for which a closer cut replaces the first; a small object's first takes in its table
@@ -49,10 +49,10 @@ class TrainingImage:
         if self.box is not None:
             return mask_in_box(self.rgb, self.box)
         rough = self.foreground
-        if rough.mean() > CLOSE_UP or (first := crispness(self.rgb, rough)) > CRISP:
+        if rough.mean() > CLOSE_UP or (first := edge_support(self.rgb, rough)) > CRISP:
             return rough
         closer = mask_in_box(self.rgb, box_of(rough))
-        return closer if crispness(self.rgb, closer) > first + CRISPER else rough
+        return closer if edge_support(self.rgb, closer) > first + CRISPER else rough
 
     @cached_property
     def bounds(self) -> Box:
