@@ -9,6 +9,7 @@ import numpy as np
 
 from robot_stack.errors import InputError
 from robot_stack.files.scenes import Scene
+from robot_stack.files.urdf import load_urdf
 from robot_stack.robot.description import Arm
 from robot_stack.simulated.placement import Meshes, lay_out
 from simulation.bullet import STOCK_MODELS
@@ -100,9 +101,10 @@ def _arm_model(arm: Arm) -> ArmModel:
         raise InputError("A simulated arm stands on its table: table.z must be 0, and tray.z above it.")
     if settings.finger_closed == settings.finger_open or 0 in settings.finger_joints.values():
         raise InputError("simulation: finger_closed and finger_open must differ, and no finger joint's ratio be 0.")
+    home = {joint: np.radians(angle) for joint, angle in settings.home_deg.items()}
     return ArmModel(
-        urdf,
-        {joint: np.radians(angle) for joint, angle in settings.home_deg.items()},
+        load_urdf(urdf, home, settings.finger_joints),
+        home,
         settings.tool_link,
         settings.tool.matrix,
         settings.finger_joints,

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from threading import Event
 
 from recognition.detection import ACCEPTED
+from robot_stack.language.answers import confirm
 from robot_stack.language.request import Request
 from robot_stack.language.understanding import understand
 from robot_stack.laws import LawSpec, resolve_law
@@ -45,6 +46,7 @@ def fetch(
     """
     library = library or Library()
     request = understand(command, library.vocabulary()) if isinstance(command, str) else command
+    request = confirm(request, ask, library.vocabulary())
     return FetchTask(request, robot, library, law, watcher or Watcher()).run(ask, stop or Event())
 
 
