@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from recognition.arrays import Floats, Mask, Rgb
-from recognition.image.grabcut import edge_support, grab_cut
+from recognition.image.grabcut import grab_cut
 from recognition.image.morphology import convex_hull, dilate, fill_components
 from recognition.image.text_lines import text_alignment
 
@@ -24,7 +24,6 @@ FRAME_BLUR = 0.02 * WORKING_SIDE  # px inside a frame that are left out
 
 # The least `text_alignment` of a scan: of all of it, and of what lies outside GrabCut's foreground.
 SCAN_ALIGNMENT, OUTSIDE_ALIGNMENT = 1.2, 1.0
-NO_CONTOUR = 0.1  # `edge_support` below which a foreground does not stand out from what is around it
 EDGE_MARGIN = 4  # px along the image's border and the foreground's contour, whose own edges are no print
 
 
@@ -44,7 +43,7 @@ def reference_mask(rgb: Rgb) -> Mask:
     """As `object_mask`, for a printed object, whose print may have its surroundings' colours.
 
     A scan of a cover is all object. It is known by lines of print that run square to the image, and by the lack of
-    an object that holds them all: the print carries on outside GrabCut's foreground, or that has no real contour.
+    an object that holds them all: outside GrabCut's foreground the lines carry on, or the detail is denser still.
     """
     foreground = _foreground(rgb)
     main = fill_components(foreground, PIECE)
@@ -65,7 +64,10 @@ def _is_scan(rgb: Rgb, foreground: Mask) -> bool:
         return False
     foreground = _full_size(foreground, small)
     outside = interior & ~dilate(foreground, EDGE_MARGIN - 1)
-    return text_alignment(small, outside) > OUTSIDE_ALIGNMENT or edge_support(small, foreground) < NO_CONTOUR
+    if not outside.any() or text_alignment(small, outside) > OUTSIDE_ALIGNMENT:
+        return True
+    detail = np.abs(cv2.Laplacian(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), cv2.CV_32F))
+    return bool(detail[outside].mean() > detail[foreground].mean())
 
 
 def _inside_frame(rgb: Rgb) -> tuple[slice, slice]:
