@@ -72,4 +72,10 @@ class OwnLaw:
             )
         done = bool(getattr(step, "done", False))
         reason = ARRIVED if done else getattr(step, "reason", MOVING)
-        return Step(twist, done, getattr(step, "score", np.nan), reason, getattr(step, "camera_from_object", None))
+        score, pose = getattr(step, "score", np.nan), getattr(step, "camera_from_object", None)
+        return Step(twist, done, score, reason, pose, getattr(step, "law", None))
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """Pass the camera's measured motion (4x4) on, if the law takes it."""
+        if hasattr(self.law, "moved"):
+            self.law.moved(current_from_previous)

@@ -11,6 +11,8 @@ NO_OBJECT = "no_object"  # the mask is empty
 UNFAMILIAR = "unfamiliar"  # the mask shows something unlike the category
 STALLED = "stalled"  # the law has come to rest, but its classifier does not see the goal
 
+MAX_SHARE_PER_FRAME = 0.6  # of the error that one frame's twist may remove; below 1 a late frame is still stable
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -60,6 +62,9 @@ class Controller(Law, Protocol):
         self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
     ) -> np.ndarray | None: ...
 
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """Give the camera's measured motion since the last frame (4x4), before `step`. Optional for callers."""
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -72,8 +77,7 @@ class Limits:
 
     def next_twist(self, last: np.ndarray, wanted: np.ndarray, dt: float) -> np.ndarray:
         """As near to `wanted` as one step allows. Both halves are scaled alike, which keeps the path."""
-        if not 0 < dt < np.inf:
-            raise ValueError(f"dt is the time between frames in seconds, so it must be above 0, not {dt}.")
+        dt = checked_dt(dt)
         change = capped(wanted, self.speed, self.turn_rate) - last
         return last + capped(change, self.acceleration * dt, self.turn_acceleration * dt)
 
@@ -105,6 +109,18 @@ class Settling:
     def verdict(self, score: float) -> str:
         """The reason to give at rest."""
         return ARRIVED if score <= 0 else STALLED if self._seconds_near > self.DOUBT else MOVING
+
+
+def checked_dt(dt: float) -> float:
+    """The seconds between two frames, or a ValueError."""
+    if not 0 < dt < np.inf:
+        raise ValueError(f"dt is the time between frames in seconds, so it must be above 0, not {dt}.")
+    return dt
+
+
+def stable_gain(gain: float, dt: float) -> float:
+    """The proportional gain in 1/s, lowered where frames `dt` seconds apart would make it overshoot."""
+    return min(gain, MAX_SHARE_PER_FRAME / checked_dt(dt))
 
 
 def capped(twist: np.ndarray, linear: float, angular: float) -> np.ndarray:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from servoing.control import ARRIVED, MOVING, NO_OBJECT, Limits, Settling, Step
+from servoing.control import ARRIVED, MOVING, NO_OBJECT, Limits, Settling, Step, stable_gain
 from servoing.interaction import damped_twist, image_interaction, pixel_flow
 from servoing.pog import glyph_image, pog, segmented
-from servoing.poses import twist_at
+from servoing.poses import checked_motion, twist_at
 from servoing.view import View, object_view, resized
 
 GAIN = 6.0  # 1/s
@@ -34,6 +34,8 @@ class GoalImageLaw:
         describe: turns a segmented grey image into the image that is compared. The identity gives photometric servoing.
     """
 
+    law = "goal_image"
+
     def __init__(self, goal_view: View, describe: Describe = glyphs, limits: Limits | None = None) -> None:
         if object_view(*goal_view) is None:
             raise ValueError("The goal view's mask is empty.")
@@ -57,7 +59,7 @@ class GoalImageLaw:
         view = object_view(rgb, mask, camera_matrix)
         if view is None:
             self.reset()
-            return Step(np.zeros(6), reason=NO_OBJECT)
+            return Step(np.zeros(6), reason=NO_OBJECT, law=self.law)
         level = self._levels[self._level]
         image = level.features(view)
         difference = (image - level.wanted).ravel()
@@ -68,9 +70,13 @@ class GoalImageLaw:
         if settled and self._level + 1 < len(LEVELS):
             self._enter(self._level + 1)
             settled = False
-        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else GAIN * twist, dt)
+        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else stable_gain(GAIN, dt) * twist, dt)
         reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
-        return Step(self._twist.copy(), reason == ARRIVED, score, reason)
+        return Step(self._twist.copy(), reason == ARRIVED, score, reason, law=self.law)
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """This law keeps no pose between frames, so the measured motion (4x4) changes nothing."""
+        checked_motion(current_from_previous)
 
     def _enter(self, level: int) -> None:
         coarseness = 3 ** (len(LEVELS) - 1 - level)

@@ -89,6 +89,14 @@ def checked_pose(pose: ArrayLike) -> np.ndarray:
     return pose_of(rotation_by(rotation_vector(rotation)), matrix[:3, 3])
 
 
+def checked_motion(current_from_previous: ArrayLike) -> np.ndarray:
+    """A camera's motion between two frames as a 4x4 array, or a ValueError."""
+    matrix = np.array(current_from_previous, float)
+    if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
+        raise ValueError(f"A motion is a 4x4 current_from_previous of finite numbers, not an array of {matrix.shape}.")
+    return matrix
+
+
 def turn_towards(pose: np.ndarray, goal: np.ndarray) -> float:
     """Radians to turn the object about its +Z to bring its rotation nearest to the goal's."""
     relative = pose[:3, :3].T @ goal[:3, :3]

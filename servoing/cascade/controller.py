@@ -8,11 +8,13 @@ from servoing.cascade.cloud_features import Cloud
 from servoing.cascade.image_features import Picture
 from servoing.cascade.pose_estimator import Cascade, Sight, facing
 from servoing.cascade.pose_filter import PoseFilter
-from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step
+from servoing.control import ARRIVED, MOVING, NO_OBJECT, UNFAMILIAR, Limits, Settling, Step, checked_dt, stable_gain
 from servoing.poses import (
     ASYMMETRIC,
+    checked_motion,
     checked_pose,
     displaced,
+    moved,
     nearest_twin,
     offset,
     rescaled,
@@ -34,6 +36,7 @@ LOOKED = np.radians(14)  # from a lookout, which is near enough
 class CascadeController:
     """Drives the camera to a goal pose on any instance of the model's category."""
 
+    law = "cascade"
     _twist: np.ndarray
     _settling: Settling
 
@@ -47,6 +50,7 @@ class CascadeController:
         """Forget the last run. The goal is one of `goals`, by default the first."""
         self.goal = self.model.goal.copy() if goal is None else checked_pose(goal)
         self._belief: PoseFilter | None = None
+        self._measured_motion: np.ndarray | None = None
         self._lookouts = [
             displaced(turned(self.goal, turn), [LOOK_RISE, 0, 0], 0)
             for turn in (LOOK_TURNS if self.symmetry_deg == ASYMMETRIC else ())
@@ -74,8 +78,9 @@ class CascadeController:
     ) -> Step:
         """The twist to follow for the next `dt` seconds. Without depth the object is taken to be of the usual size."""
         seen = self._see(rgb, mask, camera_matrix, depth)
+        self._predict(dt)
         if seen is None:
-            return Step(self._halt(), reason=NO_OBJECT)
+            return Step(self._halt(), reason=NO_OBJECT, law=self.law)
         cascade, sight, unit_length = seen
         belief = self._follow(cascade, sight, unit_length)
         pose = nearest_twin(belief.pose, self.goal, belief.symmetry_deg or ASYMMETRIC)
@@ -84,26 +89,32 @@ class CascadeController:
         # Near the goal the machines are at their surest, so less is forgiven there.
         is_there = score <= 0 and not self._lookouts
         if (strangeness := belief.strangeness + STRICTER * is_there) > 0:
-            return Step(self._halt(), score=max(score, strangeness), reason=UNFAMILIAR)
+            return Step(self._halt(), score=max(score, strangeness), reason=UNFAMILIAR, law=self.law)
 
         error = offset(pose, self._target(pose, belief))
         settled = self._settling.update(error, dt) and not belief.heading_in_doubt
         wanted = np.zeros(6) if settled else self._approach(pose, error, dt)
         self._twist = self.limits.next_twist(self._twist, wanted, dt)
-        belief.predict(self._twist, dt)
         reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
-        return Step(self._twist.copy(), reason == ARRIVED, score, reason, pose)
+        return Step(self._twist.copy(), reason == ARRIVED, score, reason, pose, self.law)
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """Use this measured motion (4x4) in the next `step`, instead of assuming that the last twist was followed."""
+        self._measured_motion = checked_motion(current_from_previous)
 
     @property
     def looking(self) -> bool:
         """Still finding out which way the object is turned."""
         return bool(self._lookouts) or self._belief is None or self._belief.heading_in_doubt
 
-    def carry_on_from(self, twist: np.ndarray, dt: float) -> None:
+    def carry_on_from(self, twist: np.ndarray) -> None:
         """Tell the controller that the camera follows this twist instead of the one from its last step."""
-        if self._belief:
-            self._belief.predict(twist - self._twist, dt)
         self._twist = twist.copy()
+
+    def _predict(self, dt: float) -> None:
+        motion, self._measured_motion = self._measured_motion, None
+        if self._belief:
+            self._belief.predict(moved(np.eye(4), self._twist, checked_dt(dt)) if motion is None else motion)
 
     def _see(
         self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None
@@ -136,7 +147,7 @@ class CascadeController:
 
     def _approach(self, pose: np.ndarray, error: np.ndarray, dt: float) -> np.ndarray:
         """The origin goes straight to its place in the image as the camera circles it, and so stays in view."""
-        drift, spin = min(GAIN, 0.6 / max(dt, 1e-9)) * error.reshape(2, 3)
+        drift, spin = stable_gain(GAIN, dt) * error.reshape(2, 3)
         up = pose[:3, 2]
         turn = spin @ up  # a long way round must not hold up the centring and the tilt
         spin = spin + (np.clip(turn, -self.limits.turn_rate, self.limits.turn_rate) - turn) * up

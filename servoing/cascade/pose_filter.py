@@ -7,7 +7,7 @@ carried forward by the camera's own motion, and changed only by frames that agre
 import numpy as np
 
 from servoing.cascade.pose_estimator import PoseEstimate
-from servoing.poses import ROUND, moved, nearest_twin, turn_towards, turned
+from servoing.poses import ROUND, nearest_twin, turn_towards, turned
 
 FRESH = 0.35  # weight of the newest frame
 CONVINCED = 0.55  # agreement, out of 1, at which a heading is taken up: two frames in a row
@@ -29,8 +29,8 @@ class PoseFilter:
         """A heading has been glimpsed that is not yet taken up."""
         return self.symmetry_deg == ROUND and abs(self._agreement) > FRESH / 2
 
-    def predict(self, twist: np.ndarray, dt: float) -> None:
-        self.pose = moved(self.pose, twist, dt)
+    def predict(self, current_from_previous: np.ndarray) -> None:
+        self.pose = current_from_previous @ self.pose
 
     def update(self, estimate: PoseEstimate) -> None:
         seen = estimate.camera_from_object

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from servoing.cascade.controller import CascadeController
-from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Settling, Step
+from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Settling, Step, stable_gain
 from servoing.interaction import damped_twist, image_interaction
 from servoing.paper.costs import Cost
 from servoing.paper.glyphs import soft_glyph
-from servoing.poses import ASYMMETRIC, ROUND, checked_pose, goal_ring, pose_error, twist_at
+from servoing.poses import ASYMMETRIC, ROUND, checked_motion, checked_pose, goal_ring, pose_error, twist_at
 from servoing.view import View, object_view
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class PaperController:
     ) -> Step:
         view = object_view(rgb, mask, camera_matrix, depth)
         if view is None:
-            return Step(self._halt(), reason=NO_OBJECT)
+            return Step(self._halt(), reason=NO_OBJECT, law=self.law)
         machines = self._machines[view.depth is None]
         cost: Cost = getattr(machines, self.law)
         glyph = soft_glyph(machines.canvas.pog(view))
@@ -86,11 +86,15 @@ class PaperController:
         if score > 0:
             twist *= np.clip(STRIDE / (np.linalg.norm(correction[:3]) + 1e-9), 1, MOST_STRETCH)
         settled = self._settling.update(correction * self._descending(score / steepness, dt), dt)
-        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else GAIN * twist, dt)
+        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else stable_gain(GAIN, dt) * twist, dt)
         reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
         if reason == ARRIVED:
             reason = self._second_opinion(view)
-        return Step(self._twist.copy(), reason == ARRIVED, score, reason)
+        return Step(self._twist.copy(), reason == ARRIVED, score, reason, law=self.law)
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """These laws keep no pose between frames, so the measured motion (4x4) changes nothing."""
+        checked_motion(current_from_previous)
 
     def _descending(self, score: float, dt: float) -> bool:
         """False once the score stops falling in the desired class: L is inexact, and would lead on past the minimum."""
@@ -147,9 +151,13 @@ class HandoverController(PaperController):
         if self.handed_over:
             fine = super().step(rgb, mask, camera_matrix, depth, dt)
             if fine.reason in (MOVING, ARRIVED):
-                self._guide.carry_on_from(fine.twist, dt)
-                return Step(fine.twist, fine.done, fine.score, fine.reason, pose)
+                self._guide.carry_on_from(fine.twist)
+                return Step(fine.twist, fine.done, fine.score, fine.reason, pose, fine.law)
             self.handed_over, self._chances = False, 0
         self._halt()
         self._twist = coarse.twist.copy()
         return coarse
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """As `CascadeController.moved`."""
+        self._guide.moved(current_from_previous)

@@ -105,6 +105,27 @@ def test_a_glimpse_of_a_handle_neither_ends_the_look_nor_overrules_a_clear_view(
         assert belief.is_heading_clear == is_clear
 
 
+@pytest.mark.parametrize("law", ["cascade", "linear"])
+def test_with_the_handle_hidden_the_heading_follows_the_measured_motion(law, model, flight):
+    start, end = turned(model.goal, 0.9), turned(model.goal, 0.2)  # the last twist led only a little of that way
+    controller = make_controller(model, law, handover=True)
+    for _ in range(4):
+        controller.moved(np.eye(4))
+        controller.step(*flight.view(start))
+    view = flight.view(end)
+    left = np.flatnonzero(view.mask.any(axis=0))[0]
+    controller.moved(end @ np.linalg.inv(start))
+    step = controller.step(*view._replace(mask=view.mask & (np.arange(320) < 160 + 0.8 * (160 - left))))
+    assert controller.seen_symmetry_deg == 0
+    assert pose_error(step.camera_from_object, end).rotation_deg < 8
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_a_measured_motion_must_be_a_pose(law, model):
+    with pytest.raises(ValueError, match="4x4 current_from_previous"):
+        make_controller(model, law).moved(np.zeros(6))
+
+
 def test_a_cup_without_a_handle_is_approached_from_where_the_camera_started(model):
     with Flight(subject("cup", 0), SMALL) as flight:
         run = flight.run(make_controller(model), displaced(model.goal, [0, 0, 0], [0, 0, 0.1]), model.goal, seed=0)
@@ -140,7 +161,7 @@ def test_an_empty_mask_stops_every_law_at_once(law, model, flight):
     controller, view = make_controller(model, law), flight.view(displaced(model.goal, [0, 0, 0], [0.04, 0, 0]))
     assert controller.step(*view).twist.any()
     step = controller.step(*view._replace(mask=np.zeros_like(view.mask)))
-    assert (step.twist.any(), step.done, step.reason) == (False, False, "no_object")
+    assert (step.twist.any(), step.done, step.reason, step.law) == (False, False, "no_object", law)
 
 
 @pytest.mark.parametrize("use_depth", [True, False])

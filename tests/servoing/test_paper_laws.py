@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -35,12 +36,24 @@ def test_near_the_goal_the_cost_falls_and_the_camera_arrives(law, model, cups):
     assert (np.mean([run.error[:2] for run in runs], axis=0) < [0.025, 10]).all()
 
 
-def test_with_its_gradient_flipped_a_law_leaves_the_goal(model, cups):
-    machines = replace(model.paper[0][0], curvature=-model.paper[0][0].curvature)
-    flipped = replace(model, paper=((machines, machines),))
+@pytest.fixture
+def flipped(model):
+    """The model with the sign of the paper's laws reversed."""
+    classifiers = replace(model.paper[0][0], curvature=-model.paper[0][0].curvature)
+    return replace(model, paper=((classifiers, classifiers),))
+
+
+def test_with_its_gradient_flipped_a_law_leaves_the_goal(model, flipped, cups):
     (run,) = fly(law_of(flipped, "linear"), plan(model, cups, "basin", 1, replace(SMALL, most_steps=25)))
     assert run.error.translation > run.error_at(0).translation
     assert not run.arrived
+    assert {step.law for step in run.steps} == {"linear"}
+
+
+def test_when_a_law_strays_the_steps_that_arrive_are_named_the_cascades(model, flipped, cups):
+    (run,) = fly(law_of(flipped, "linear", handover=True), plan(model, cups, "basin", 1, SMALL))
+    assert run.arrived
+    assert [law for law, _ in groupby(step.law for step in run.steps)] == ["cascade", "linear"] * 2 + ["cascade"]
 
 
 def test_the_cascade_hands_over_within_the_basin_of_any_goal(model, cups):
@@ -50,6 +63,7 @@ def test_the_cascade_hands_over_within_the_basin_of_any_goal(model, cups):
     with Flight(cups[1], SMALL) as flight:
         run = flight.run(controller, displaced(turned(goal, 1.5), [0, 0, 0], [0.05, 0, 0.1]), goal, seed=0)
     assert (run.arrived, controller.handed_over, run.within(0.025, 10)) == (True, True, True)
+    assert (run.steps[0].law, run.steps[-1].law) == ("cascade", "exemplar")
 
 
 def test_a_law_refuses_a_goal_that_it_was_not_trained_for(model):
