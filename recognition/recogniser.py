@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from recognition.arrays import under_prefix, with_prefix
 from recognition.categoriser.routing import CATEGORIES, route
 from recognition.detector.model import ClassModel
 from recognition.error_rates import ErrorRates
@@ -14,16 +15,6 @@ from recognition.sift.model import SiftModel
 from recognition.tabletop.classifier import SegmentModel
 from recognition.tabletop.surface_model import SurfaceModel
 
-__all__ = ["ErrorRates", "Recogniser"]
-
-_PARTS: dict[str, Any] = {
-    "photos": ClassModel,
-    "segments": SegmentModel,
-    "sift": SiftModel,
-    "palette": Palette,
-    "surface": SurfaceModel,
-}
-
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
@@ -31,14 +22,14 @@ class Recogniser:
 
     Attributes:
         category: 1 to 4.
-        method: "sift", "gabor", "intensity" or "learned".
-        specific: One object, and not a class.
-        estimate: How well it is expected to do.
-        photos: KPCA+SVM for colour pictures.
-        segments: KPCA+SVM for what stands on a table, with depth.
+        method: What it was routed to: "sift", "gabor", "intensity" or "learned".
+        specific: One object instance, and not a class.
+        estimate: Its expected error rates.
+        photos: KPCA+SVM for colour images.
+        segments: KPCA+SVM for RGB-D segments on a table, if it was taught from meshes.
         sift: Reference views of a textured specific object.
         palette: A specific object's colours.
-        surface: A specific object's coloured surface, if it was taught from a mesh.
+        surface: A specific object's coloured point cloud, if it was taught from a mesh.
     """
 
     category: int
@@ -64,28 +55,63 @@ class Recogniser:
         """This, taught again: reference views add up, other new parts replace the old, and the rest is kept."""
         if new.specific != self.specific:
             return new
-        parts = {name: getattr(new, name) or getattr(self, name) for name in _PARTS}
+        sift, palette = new.sift or self.sift, new.palette or self.palette
         if self.sift and new.sift:
-            parts["sift"] = SiftModel(self.sift.references + new.sift.references)
+            sift = SiftModel(self.sift.references + new.sift.references)
         if self.palette and new.palette:
-            parts["palette"] = self.palette.joined(new.palette)
-        return replace(new, estimate=new.estimate or self.estimate, **parts)
+            palette = self.palette.joined(new.palette)
+        return replace(
+            new,
+            estimate=new.estimate or self.estimate,
+            photos=new.photos or self.photos,
+            segments=new.segments or self.segments,
+            sift=sift,
+            palette=palette,
+            surface=new.surface or self.surface,
+        )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        arrays = {name: np.array(getattr(self, name)) for name in ("category", "method", "specific")}
+        """The stored form. Its keys are part of the library's format."""
+        arrays = {
+            "category": np.array(self.category),
+            "method": np.array(self.method),
+            "specific": np.array(self.specific),
+        }
         if self.estimate:
-            arrays |= {f"estimate.{key}": np.array(value) for key, value in vars(self.estimate).items()}
-        for name in _PARTS:
-            if part := getattr(self, name):
-                arrays |= {f"{name}.{key}": value for key, value in part.to_arrays().items()}
+            arrays["estimate.miss_rate"] = np.array(self.estimate.miss_rate)
+            arrays["estimate.false_positive_rate"] = np.array(self.estimate.false_positive_rate)
+            arrays["estimate.basis"] = np.array(self.estimate.basis)
+        parts = {
+            "photos": self.photos,
+            "segments": self.segments,
+            "sift": self.sift,
+            "palette": self.palette,
+            "surface": self.surface,
+        }
+        for prefix, part in parts.items():
+            if part:
+                arrays |= with_prefix(prefix, part.to_arrays())
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        def under(name: str) -> dict[str, np.ndarray]:
-            return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+        """The inverse of `to_arrays`."""
 
-        parts = {name: kind.from_arrays(own) for name, kind in _PARTS.items() if (own := under(name))}
-        rates = {key: value.item() for key, value in under("estimate").items()}
-        estimate = ErrorRates(**rates) if rates else None
-        return cls(int(arrays["category"]), str(arrays["method"]), bool(arrays["specific"]), estimate, **parts)
+        def part(prefix: str, model: Any) -> Any:
+            own = under_prefix(prefix, arrays)
+            return model.from_arrays(own) if own else None
+
+        estimate = None
+        if rates := under_prefix("estimate", arrays):
+            estimate = ErrorRates(float(rates["miss_rate"]), float(rates["false_positive_rate"]), str(rates["basis"]))
+        return cls(
+            category=int(arrays["category"]),
+            method=str(arrays["method"]),
+            specific=bool(arrays["specific"]),
+            estimate=estimate,
+            photos=part("photos", ClassModel),
+            segments=part("segments", SegmentModel),
+            sift=part("sift", SiftModel),
+            palette=part("palette", Palette),
+            surface=part("surface", SurfaceModel),
+        )

@@ -1,4 +1,4 @@
-"""The coloured surface of one object, gathered from views of known pose."""
+"""The coloured point cloud of one object, fused from RGB-D views of known pose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,44 +7,44 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from recognition.geometry import PosedView
+from recognition.arrays import Floats, Indices, Matrix, Points, Vector
+from recognition.geometry import PosedView, back_project
 
 POINTS_ACROSS = 80  # along the diagonal of the object's box: 2 mm apart on a can
-GRID_MARGIN = 4  # cells around the object in which the nearest point is tabulated
+GRID_MARGIN = 4  # voxels around the object in which the nearest point is tabulated
+MIN_FACING = 0.25  # cosine to the line of sight, below which a normal straddles a depth edge
 
 
 @dataclass(frozen=True, eq=False)
 class SurfaceModel:
-    """Points in shuffled order, in a frame with z = 0 under the object, so that any prefix covers it evenly.
+    """Points in a frame with z = 0 under the object. They are shuffled, so that any prefix covers it evenly.
 
     Attributes:
         points: (n, 3) metres.
-        normals: (n, 3) outward.
+        normals: (n, 3) outward unit vectors.
         colours: (n, 3) uint8.
     """
 
-    points: np.ndarray
-    normals: np.ndarray
-    colours: np.ndarray
+    points: Points
+    normals: Matrix
+    colours: NDArray[np.uint8]
 
     @classmethod
     def learn(cls, views: Sequence[PosedView]) -> Self:
-        """Average what the views show of each small cell of the surface."""
+        """Fuse the views' point clouds by voxel-grid downsampling."""
         samples = np.concatenate([_samples(view) for view in views])
         points, normals = samples[:, :3], samples[:, 3:6]
-        low = points.min(axis=0)
-        cells = ((points - low) / _spacing(points)).astype(np.int64)
-        # The two sides of a thin wall share a cell, and are kept apart by the way that they face.
-        axis = np.abs(normals).argmax(axis=1)
-        side = normals[np.arange(len(normals)), axis] > 0
-        _, cell, counts = np.unique(
-            cells @ np.array([1 << 20, 1 << 11, 1 << 1]) + side, return_inverse=True, return_counts=True
-        )
-        means = np.column_stack([np.bincount(cell, column) for column in samples.T]) / counts[:, None]
+        low, high = points.min(axis=0), points.max(axis=0)
+        voxels = ((points - low) / _spacing(points)).astype(np.int64)
+        # The two sides of a thin wall share a voxel, and are kept apart by the way that they face.
+        side = normals[np.arange(len(normals)), np.abs(normals).argmax(axis=1)] > 0
+        keys = voxels @ np.array([1 << 20, 1 << 11, 1 << 1]) + side
+        means, _ = group_means(samples, keys)
         means = np.random.default_rng(0).permutation(means).astype(np.float32)
-        means[:, :3] -= [*(low + points.max(axis=0))[:2] / 2, low[2]]
+        means[:, :3] -= [*(low + high)[:2] / 2, low[2]]
         return cls(means[:, :3].copy(), _unit(means[:, 3:6]), means[:, 6:].round().astype(np.uint8))
 
     @cached_property
@@ -54,6 +54,7 @@ class SurfaceModel:
 
     @cached_property
     def height(self) -> float:
+        """In metres."""
         return float(self.points[:, 2].max())
 
     @property
@@ -61,47 +62,57 @@ class SurfaceModel:
         """Of the box around the object, in metres."""
         return self.spacing * POINTS_ACROSS
 
-    def nearest(self, points: np.ndarray) -> np.ndarray:
-        """The index of the surface point nearest to each of (..., 3) points."""
+    def nearest(self, points: Floats) -> Indices:
+        """(...) index of the model's point nearest to each of (..., 3) points, to within a voxel."""
         low, table = self._nearest_table
-        cells = ((points - low) / self.spacing).astype(np.intp)
-        return table.ravel()[np.ravel_multi_index(tuple(np.moveaxis(cells, -1, 0)), table.shape, mode="clip")]
+        voxels = ((points - low) / self.spacing).astype(np.intp)
+        return table.ravel()[np.ravel_multi_index(np.unstack(voxels, axis=-1), table.shape, mode="clip")]
 
     @cached_property
-    def _nearest_table(self) -> tuple[np.ndarray, np.ndarray]:
+    def _nearest_table(self) -> tuple[Vector, Indices]:
+        """The corner of a voxel grid, and the nearest point to each voxel: far quicker to ask than a k-d tree."""
         low = self.points.min(axis=0) - GRID_MARGIN * self.spacing
-        cells = ((self.points - low) / self.spacing).astype(np.intp)
-        table = np.full(cells.max(axis=0) + GRID_MARGIN + 1, -1, np.int32)
-        table[tuple(cells.T)] = np.arange(len(cells))
-        filled = ndimage.distance_transform_edt(table < 0, return_distances=False, return_indices=True)
-        return low, table[tuple(filled)]
+        voxels = ((self.points - low) / self.spacing).astype(np.intp)
+        table = np.full(voxels.max(axis=0) + GRID_MARGIN + 1, -1, np.int32)
+        table[tuple(voxels.T)] = np.arange(len(voxels))
+        nearest_voxel = ndimage.distance_transform_edt(table < 0, return_distances=False, return_indices=True)
+        return low, table[tuple(nearest_voxel)]
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """The stored form. Its keys are part of the library's format."""
         return {"points": self.points, "normals": self.normals, "colours": self.colours}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """The inverse of `to_arrays`."""
         return cls(arrays["points"], arrays["normals"], arrays["colours"])
 
 
-def _samples(view: PosedView) -> np.ndarray:
-    """(n, 9) position, normal and colour of a view's pixels, in the object's frame."""
-    rows, columns = np.indices(view.depth.shape, np.float32)
-    rays = np.dstack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(view.camera_matrix).T.astype(np.float32)
-    cloud = rays * view.depth[..., None]
-    inner = cv2.erode(view.mask.astype(np.uint8), np.ones((3, 3)), borderValue=0) > 0
-    row, column = (index[::2] for index in np.nonzero(inner))
-    points = cloud[row, column]
-    down, across = cloud[row + 1, column] - cloud[row - 1, column], cloud[row, column + 1] - cloud[row, column - 1]
-    normals = _unit(np.cross(down, across))
-    facing = np.einsum("ni,ni->n", normals, _unit(points)) < -0.25  # others straddle an edge in depth
-    rotation, shift = view.camera_from_object[:3, :3], view.camera_from_object[:3, 3]
-    return np.column_stack([(points - shift) @ rotation, normals @ rotation, view.rgb[row, column]])[facing]
+def group_means(values: Matrix, keys: np.ndarray) -> tuple[Matrix, Indices]:
+    """The (k, d) mean of the (n, d) rows that share each distinct key, and the (n,) group of each row."""
+    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    sums = np.column_stack([np.bincount(group, column) for column in values.T])
+    return sums / counts[:, None], group
 
 
-def _spacing(points: np.ndarray) -> float:
+def _samples(view: PosedView) -> Matrix:
+    """(n, 9) position, normal and colour of every other pixel of a view, in the object's frame."""
+    interior = cv2.erode(view.mask.astype(np.uint8), np.ones((3, 3)), borderValue=0)
+    rows, columns = (index[::2] for index in np.nonzero(interior))
+
+    def points_at(down: int, right: int) -> Points:
+        return back_project(columns + right, rows + down, view.depth[rows + down, columns + right], view.camera_matrix)
+
+    points = points_at(0, 0)
+    normals = _unit(np.cross(points_at(1, 0) - points_at(-1, 0), points_at(0, 1) - points_at(0, -1)))
+    facing = -np.vecdot(normals, _unit(points)) > MIN_FACING
+    rotation, translation = view.camera_from_object[:3, :3], view.camera_from_object[:3, 3]
+    return np.column_stack([(points - translation) @ rotation, normals @ rotation, view.rgb[rows, columns]])[facing]
+
+
+def _spacing(points: Points) -> float:
     return float(np.linalg.norm(np.ptp(points, axis=0))) / POINTS_ACROSS
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def _unit(vectors: Matrix) -> Matrix:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -1,4 +1,4 @@
-"""Is this thing on the table that one specific object?
+"""Instance verification: is this segment that one specific object?
 
 Bringing the wrong object is worse than bringing none. A clear mismatch of colour or size scores near 0, and what
 merely could be the object scores `UNVERIFIED`, which tells a robot to look closer.
@@ -6,115 +6,174 @@ merely could be the object scores `UNVERIFIED`, which tells a robot to look clos
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from recognition.classifiers.calibration import logistic
-from recognition.detection import ACCEPTED
-from recognition.recogniser import Recogniser
+from recognition.detection import ACCEPTED, Score
+from recognition.image.palette import Palette
 from recognition.sift.search import SiftSearch
 from recognition.tabletop.icp import TOLERANCE
-from recognition.tabletop.segments import Plane, Segment
-from recognition.tabletop.surface_match import Fit, SegmentCloud, compare
+from recognition.tabletop.label_image import pad_window, window_of
+from recognition.tabletop.segments import Segment, Tabletop
+from recognition.tabletop.surface_match import Fit, SegmentCloud, match_surface
 from recognition.tabletop.surface_model import SurfaceModel
 
+
+class SoftThreshold(NamedTuple):
+    """A logistic test: one half at `threshold`, and nearly certain four times `softness` from it."""
+
+    threshold: float
+    softness: float
+
+    def above(self, value: float) -> float:
+        """From 0 to 1, how surely the value is above the threshold."""
+        return float(logistic((value - self.threshold) / self.softness))
+
+    def below(self, value: float) -> float:
+        """From 0 to 1, how surely the value is below the threshold."""
+        return 1 - self.above(value)
+
+
 UNVERIFIED = 0.35
-PLAUSIBLE = 0.45  # likeness of palettes below which nothing more is looked at
-CROP_SIDE = 240  # px to which a segment is brought for SIFT
+VERIFIED = 0.9  # from which SIFT has nothing to add
+MIN_PALETTE = 0.45  # likeness of palettes below which nothing more is looked at
 SIZE_ERROR = 1.2  # a printed object may be this much larger or smaller than its mesh, whose scale is often a guess
-A_SIDE = 0.35  # share of the near side from which its print counts
 PRINT = 5.0  # grey levels of detail below which a side is blank
 BOLD_PRINT = 12.0  # and from which even a plain object's markings must be there
+CROP_SIDE, MAX_ZOOM = 240, 2  # px to which a segment is brought for SIFT, and the most that it is enlarged
+
+# All were set on rendered cans and cups among their look-alikes. First, the likeness of palettes:
+PALETTE = SoftThreshold(0.68, 0.04)
+# The fields of a `Fit`:
+INLIERS = SoftThreshold(0.8, 0.025)
+MISSING = SoftThreshold(0.12, 0.02)
+SHOWN = SoftThreshold(0.35, 0.04)
+PATTERN = SoftThreshold(0.58, 0.04)
+PLAIN_COLOUR = SoftThreshold(0.62, 0.03)
+MISFIT_APPEARANCE = SoftThreshold(0.6, 0.04)  # colour and pattern of what has the wrong shape
+PRINT_PLAUSIBLE = SoftThreshold(0.52, 0.03)  # the mean of colour and pattern, or the colour alone
+PRINT_VERIFIED = SoftThreshold(0.7, 0.015)  # their mean
+COLOUR_FOR_SIFT = SoftThreshold(0.75, 0.02)
+# A SIFT hypothesis's agreement, and the share of the segment that it covers:
+SIFT_PATTERN = SoftThreshold(0.5, 0.04)
+SIFT_COLOUR = SoftThreshold(0.72, 0.025)
+SIFT_CLASH = SoftThreshold(0.08, 0.015)
+SIFT_COVERAGE = SoftThreshold(0.25, 0.03)
 
 
 class InstanceVerifier:
     """One segment, with what is worked out about it once for all the objects that it might be."""
 
-    def __init__(
-        self,
-        rgb: np.ndarray,
-        depth: np.ndarray,
-        camera_matrix: np.ndarray,
-        plane: Plane,
-        segment: Segment,
-        search: SiftSearch | None,
-    ) -> None:
-        self._rgb, self._segment, self._search = rgb, segment, search
-        self._frame = rgb, depth, segment.mask, camera_matrix, plane.table_from_camera
+    def __init__(self, table: Tabletop, segment: Segment, search: SiftSearch | None = None) -> None:
+        self._table, self._segment, self._search = table, segment, search
 
-    def probability(self, name: str, recogniser: Recogniser, by_class: float | None) -> float:
-        """That the segment is this object; `by_class` is the answer of its KPCA+SVM, if it has one."""
-        palette, surface, printed = recogniser.palette, recogniser.surface, recogniser.sift is not None
+    def score_textured(self, name: str, palette: Palette | None, surface: SurfaceModel | None) -> Score:
+        """That the segment is the object which the SIFT search knows by this name."""
+        likeness = self._likeness(palette)
+        if refusal := self._refusal(likeness, surface):
+            return refusal
+        if surface is None:
+            return max(self._sift_score(name), Score(UNVERIFIED * PALETTE.above(likeness), "colour"))
+        fit = self._fit_at_best_scale(surface)
+        shape = _shape_agreement(fit)
+        if shape < ACCEPTED:
+            may_be_lying = self._segment.height < surface.height / SIZE_ERROR
+            return self._sift_score(name) if may_be_lying else _misfit_score(fit)
+
+        # A print that is right only in places is another print; one that is right in poor light still may be it.
+        appearance = (fit.colour + fit.pattern) / 2
+        plausible = shape * PRINT_PLAUSIBLE.above(max(fit.colour, appearance))
+        verified = PATTERN.above(fit.pattern) * PRINT_VERIFIED.above(appearance) if fit.detail > PRINT else 0.0
+        method = "icp"
+        if verified < VERIFIED and plausible > ACCEPTED:  # print too fine for the model's points may suit SIFT
+            by_sift = self._sift_score(name).probability * COLOUR_FOR_SIFT.above(fit.colour)
+            if by_sift > max(verified, UNVERIFIED):
+                verified, method = by_sift, "icp+sift"
+        return Score(plausible * max(verified * SHOWN.above(fit.shown), UNVERIFIED), method)
+
+    def score_plain(self, palette: Palette | None, surface: SurfaceModel | None, classified: Score | None) -> Score:
+        """That the segment is an object too plain for SIFT; `classified` is its KPCA+SVM's score, if it has one."""
+        likeness = self._likeness(palette)
+        if refusal := self._refusal(likeness, surface):
+            return refusal
+        if surface is None:
+            colours = PALETTE.above(likeness)
+            if classified is None or colours < ACCEPTED:
+                return Score(colours * max(classified.probability if classified else 0, UNVERIFIED), "colour")
+            return Score(colours * max(classified.probability, UNVERIFIED), classified.method)
+        fit = match_surface(surface, self._cloud)
+        shape = _shape_agreement(fit)
+        if shape < ACCEPTED:
+            return _misfit_score(fit)
+        plausible = shape * PLAIN_COLOUR.above(fit.colour)
+        verified = min(1, UNVERIFIED + classified.probability) if classified else 1.0
+        if fit.detail > BOLD_PRINT:
+            verified *= PATTERN.above(fit.pattern)
+        return Score(plausible * max(verified * SHOWN.above(fit.shown), UNVERIFIED), "icp")
+
+    def _likeness(self, palette: Palette | None) -> float:
+        return palette.likeness(self._table.rgb, self._segment.mask) if palette else 1.0
+
+    def _refusal(self, likeness: float, surface: SurfaceModel | None) -> Score | None:
+        """A score of 0 if a cheap test rules the object out."""
         if surface and self._segment.height > SIZE_ERROR * surface.diagonal:
-            return 0.0
-        likeness = palette.likeness(self._rgb, self._segment.mask) if palette else 1.0
-        if likeness < PLAUSIBLE:
-            return 0.0
-        if surface:
-            return self._by_surface(name, surface, printed, by_class)
-        colours = _above(likeness, 0.68, 0.04)
-        return max(self._sighted.get(name, 0) if printed else 0, colours * max(by_class or 0, UNVERIFIED))
-
-    def _by_surface(self, name: str, surface: SurfaceModel, printed: bool, by_class: float | None) -> float:
-        fit = self._fit(surface, rescale=printed)
-        shape = _above(fit.explained, 0.8, 0.025) * _above(-fit.missing, -0.12, 0.02)
-        if shape < 0.5:  # another object, or this one lying on its side or merged with a neighbour
-            if printed and self._segment.height < surface.height / SIZE_ERROR:
-                return self._sighted.get(name, 0)
-            looks = min(fit.colour, fit.pattern) if fit.shown > A_SIDE else fit.colour
-            return UNVERIFIED * max(shape, _above(looks, 0.6, 0.04))
-        pattern = _above(fit.pattern, 0.58, 0.04)
-        if printed:
-            # A print that is right only in places is another print; one that is right in poor light still may be it.
-            likeness = (fit.colour + fit.pattern) / 2
-            plausible = shape * _above(max(fit.colour, likeness), 0.52, 0.03)
-            verified = pattern * (fit.detail > PRINT) * _above(likeness, 0.7, 0.015)
-            if verified < 0.9 and plausible > ACCEPTED:  # print too fine for the surface's points may suit SIFT
-                verified = max(verified, self._sighted.get(name, 0) * _above(fit.colour, 0.75, 0.02))
-        else:
-            plausible = shape * _above(fit.colour, 0.62, 0.03)
-            verified = min(1, UNVERIFIED + (1 if by_class is None else by_class))
-            verified *= pattern if fit.detail > BOLD_PRINT else 1
-        return plausible * max(verified * _above(fit.shown, A_SIDE, 0.04), UNVERIFIED)
-
-    def _fit(self, surface: SurfaceModel, rescale: bool) -> Fit:
-        """The surface's fit at its own size and, if that is better, at the size that the segment's height implies."""
-        scale = self._segment.height / surface.height
-        scales = [1.0]
-        if rescale and abs(scale - 1) * surface.height > TOLERANCE / 2 and 1 / SIZE_ERROR < scale < SIZE_ERROR:
-            scales.append(scale)
-        fits = (compare(surface, SegmentCloud(*self._frame, scale)) for scale in scales)
-        return max(fits, key=lambda fit: fit.explained - fit.missing + fit.colour + fit.pattern)
+            return Score(0.0, "shape")
+        if likeness < MIN_PALETTE:
+            return Score(0.0, "colour")
+        return None
 
     @cached_property
-    def _sighted(self) -> Mapping[str, float]:
-        """Method 1's score for each object that it finds in the segment.
+    def _cloud(self) -> SegmentCloud:
+        return SegmentCloud(self._table, self._segment)
+
+    def _fit_at_best_scale(self, surface: SurfaceModel) -> Fit:
+        """The model's fit at its own size or, if that is better, at the size that the segment's height implies."""
+        fits = [match_surface(surface, self._cloud)]
+        scale = self._segment.height / surface.height
+        if abs(self._segment.height - surface.height) > TOLERANCE / 2 and 1 / SIZE_ERROR < scale < SIZE_ERROR:
+            fits.append(match_surface(surface, SegmentCloud(self._table, self._segment, scale)))
+        return max(fits, key=lambda fit: fit.inliers - fit.missing + fit.colour + fit.pattern)
+
+    def _sift_score(self, name: str) -> Score:
+        return Score(self._sift_probabilities.get(name, 0.0), "sift")
+
+    @cached_property
+    def _sift_probabilities(self) -> Mapping[str, float]:
+        """For each object that SIFT finds in the segment.
 
         Within a segment nothing can be put down to occlusion, so more must agree than in a search by colour alone.
         """
         if self._search is None:
             return {}
-        x, y, width, height = self._segment.box
-        margin = max(width, height) // 10
-        window = np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
-        scale = min(CROP_SIDE / max(width, height), 2)
-        size = [max(round(side * scale), 1) for side in self._rgb[window].shape[1::-1]]
-        crop = cv2.resize(self._rgb[window], size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+        side = max(self._segment.box[2:])
+        window = pad_window(window_of(self._segment.mask), side // 10)
+        zoom = min(CROP_SIDE / side, MAX_ZOOM)
+        crop = self._table.rgb[window]
+        size = [max(round(length * zoom), 1) for length in crop.shape[1::-1]]
+        crop = cv2.resize(crop, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
         region = cv2.resize(self._segment.mask[window].astype(np.uint8), size) > 0
-        scores: dict[str, float] = {}
-        sightings = [s for s in self._search.sightings(crop, self._search.names, region) if s.score > UNVERIFIED]
-        for sighting in sightings:
-            pattern, _, colour, clash, *_ = sighting.agreement
-            covered = float((sighting.mask(crop.shape) & region).sum() / (region.sum() + 1))
-            score = sighting.score * _above(pattern, 0.5, 0.04) * _above(colour, 0.72, 0.025)
-            score *= _above(-clash, -0.08, 0.015) * _above(covered, 0.25, 0.03)
-            if sighting.name != max(sightings, key=lambda rival: rival.likeness).name:
-                score = min(score, UNVERIFIED)
-            scores[sighting.name] = max(score, scores.get(sighting.name, 0))
-        return scores
+        found = self._search.sightings(crop, self._search.names, region)
+        hypotheses = [hypothesis for hypothesis in found if hypothesis.score > UNVERIFIED]
+        probabilities: dict[str, float] = {}
+        for hypothesis in hypotheses:
+            agreement = hypothesis.agreement
+            coverage = float((hypothesis.mask(crop.shape) & region).sum() / (region.sum() + 1))
+            probability = hypothesis.score * SIFT_COVERAGE.above(coverage) * SIFT_PATTERN.above(agreement.pattern)
+            probability *= SIFT_COLOUR.above(agreement.colour) * SIFT_CLASH.below(agreement.clash)
+            if hypothesis.name != max(hypotheses, key=lambda rival: rival.likeness).name:
+                probability = min(probability, UNVERIFIED)
+            probabilities[hypothesis.name] = max(probability, probabilities.get(hypothesis.name, 0))
+        return probabilities
 
 
-def _above(value: float, threshold: float, softness: float) -> float:
-    """A soft test: one half at the threshold, and nearly 1 from four times `softness` above it."""
-    return float(logistic((value - threshold) / softness))
+def _shape_agreement(fit: Fit) -> float:
+    return INLIERS.above(fit.inliers) * MISSING.below(fit.missing)
+
+
+def _misfit_score(fit: Fit) -> Score:
+    """Of what has the wrong shape: another object, or this one lying on its side or merged with a neighbour."""
+    appearance = min(fit.colour, fit.pattern) if fit.shown > SHOWN.threshold else fit.colour
+    return Score(UNVERIFIED * max(_shape_agreement(fit), MISFIT_APPEARANCE.above(appearance)), "icp")

@@ -6,9 +6,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from recognition.arrays import check_depth
 from recognition.detection import Detection
-from recognition.tabletop.label_image import CEILING, LabelImage, Window, grown, measure_relief
-from recognition.tabletop.plane import Plane, check_depth, find_table
+from recognition.tabletop.label_image import MAX_HEIGHT, LabelImage, Window, label_objects, pad_window
+from recognition.tabletop.plane import Plane, find_table
 from recognition.tracking.colour import ColourTracker
 
 POINTS = 200  # about this many stand for an object
@@ -86,10 +87,10 @@ class _Part:
 
     @classmethod
     def of(
-        cls, depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, window: Window, ceiling: float = CEILING
+        cls, depth: np.ndarray, camera_matrix: np.ndarray, plane: Plane, window: Window, ceiling: float = MAX_HEIGHT
     ) -> _Part:
         shifted = camera_matrix - [[0, 0, window[1].start], [0, 0, window[0].start], [0, 0, 0]]
-        return cls(measure_relief(depth[window], shifted, plane, ceiling), window, depth.shape)
+        return cls(label_objects(depth[window], shifted, plane, ceiling), window, depth.shape)
 
     def holds(self, label: int) -> bool:
         """Whether an object stays clear of those sides of the window that are not the frame's."""
@@ -185,7 +186,7 @@ class Tracker:
             return mask
         left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
         for margin in (max(width, height) // 3, max(depth.shape)):
-            window = grown(np.s_[top : top + height, left : left + width], margin)
+            window = pad_window(np.s_[top : top + height, left : left + width], margin)
             part = _Part.of(depth, camera_matrix, plane, window)
             shares = np.bincount(part.relief.labels[mask[window]], minlength=2) / np.count_nonzero(mask)
             label = 1 + int(shares[1:].argmax())
@@ -198,11 +199,11 @@ class Tracker:
         plane = find_table(depth, camera_matrix, expected_plane) or expected_plane
         expected = _transformed(self._now_from_seen, seen.points)
 
-        def around(margin: float, ceiling: float = CEILING) -> _Part:
+        def around(margin: float, ceiling: float = MAX_HEIGHT) -> _Part:
             return _Part.of(depth, camera_matrix, plane, _window(expected, margin, camera_matrix, depth.shape), ceiling)
 
         # Nearly always the object is where it was, and a small window shows all of it.
-        part = around(MARGIN, min(self._height + HEADROOM, CEILING))
+        part = around(MARGIN, min(self._height + HEADROOM, MAX_HEIGHT))
         for best in _candidates(part.relief, plane, expected)[:1]:
             if best.move < STILL and part.holds(best.label):
                 return self._remember(TrackState(rgb, depth, camera_matrix, part.mask(best.label), plane, best.points))

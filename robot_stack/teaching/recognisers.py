@@ -15,7 +15,7 @@ from recognition.error_rates import ErrorRates
 from recognition.geometry import PosedView
 from recognition.recogniser import Recogniser
 from recognition.tabletop.classifier import METHODS, SegmentModel
-from recognition.tabletop.training import LabelledSegments, lookalikes, train_segments
+from recognition.tabletop.training import LabelledSegments, false_negatives, train_segments
 from recognition.training import TrainingResult, train_from_views
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
@@ -86,7 +86,7 @@ def teach_from_shapes(
         )
         machine, estimate = train_segments(members, negatives)
         estimates.append(estimate)
-        earlier = built_in.machines if kind and built_in and built_in.method == method else ()
+        earlier = built_in.classifiers if kind and built_in and built_in.method == method else ()
         return SegmentModel(method, (*earlier, machine))
 
     views = [view for shape in shapes for view in reference_views(shape)] if specific else _close_ups(shown)
@@ -168,7 +168,7 @@ def _examples(
     names = [name for name in MIX * (NEGATIVES // len(MIX)) if name != kind]
     unlike = [*(generate(name, seed) for seed, name in enumerate(names)), *spread(others, OTHERS)]
     negatives = sample_segments(unlike, NEGATIVE_VIEWS, [method], QUICK).examples(method)
-    doubtful = lookalikes(members, negatives.where(negatives.objects < len(names)), np.array(names), "odd")
+    doubtful = false_negatives(members, negatives.where(negatives.objects < len(names)), np.array(names), "odd")
     negatives = negatives.where(~np.isin(negatives.objects, doubtful))
     told_from = {names[index] for index in negatives.objects if index < len(names)}
     return members, negatives, sorted(set(names) - told_from)

@@ -1,10 +1,13 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+import pytest
 
-from recognition.tabletop import find_table, segment
-from recognition.tabletop.classifier import METHODS, SegmentModel, probabilities, segment_features
-from recognition.tabletop.training import LabelledSegments, lookalikes, train_segments
+from recognition.features.shape import SHAPE_LENGTH, shape_descriptor
+from recognition.tabletop import Tabletop, find_table, segment
+from recognition.tabletop.classifier import METHODS, SegmentModel, classify_segments, segment_features
+from recognition.tabletop.training import LabelledSegments, false_negatives, train_segments
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
@@ -23,31 +26,66 @@ def joined(*examples):
     return LabelledSegments(*map(np.concatenate, zip(*examples, strict=True)))
 
 
+@cache
+def built_in_models():
+    return {kind: Library.builtin().recogniser(kind).segments for kind in KINDS}
+
+
+def best_names(view):
+    """Each segment, with its likeliest built-in name and that name's score."""
+    table = Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix)
+    scores = classify_segments(built_in_models(), table)
+    for index, each in enumerate(table.segments):
+        score, name = max((scores[name][index], name) for name in KINDS)
+        yield each, name, score
+
+
+def test_with_black_colour_frames_objects_are_still_named_and_by_shape():
+    named = []
+    for view in table_views([generate(kind, 1_000_000) for kind in KINDS], 3, np.random.default_rng(0), CLEAR):
+        named += [score for _, _, score in best_names(view._replace(rgb=0 * view.rgb))]
+    assert sum(score.probability >= 0.5 for score in named) >= 8
+    assert {score.method for score in named} == {"shape"}
+
+
+@pytest.mark.parametrize(
+    ("others", "method"), [([(1, 0)], "shape"), ([(0, 1)], "gabor"), ([(1, 0), (0, 1), (1, 1)], "shape+gabor")]
+)
+def test_a_score_is_named_for_the_cues_that_set_its_class_apart(others, method):
+    """Each other class differs from the members in (shape, appearance)."""
+    rng = np.random.default_rng(0)
+
+    def samples(shape, appearance):
+        rows = np.zeros((40, SHAPE_LENGTH + 3), np.float32)
+        rows[:, :3] = rng.normal(2 * shape, 0.2, (40, 3))
+        rows[:, -3:] = rng.normal(2 * appearance, 0.2, (40, 3))
+        return LabelledSegments(rows, np.arange(40), np.ones(40))
+
+    classifier, _ = train_segments(samples(0, 0), joined(*(samples(*other) for other in others)))
+    model, member = SegmentModel("gabor", (classifier,)), np.zeros((1, SHAPE_LENGTH + 3), np.float32)
+    (score,) = model.scores(member, blank=np.array([False]))
+    assert (score.probability > 0.5, score.method) == (True, method)
+    assert model.scores(member, blank=np.array([True]))[0].method == "shape"
+
+
 def test_the_built_in_models_name_unseen_objects_and_refuse_odd_ones():
-    models = {kind: Library.builtin().recogniser(kind).segments for kind in KINDS}
     kinds, rng, named = (*KINDS, "odd"), np.random.default_rng(0), []
     for seed in range(1_000_000, 1_000_006):
         for view in table_views([generate(kind, seed) for kind in kinds], 2, rng, CLEAR):
-            plane = find_table(view.depth, view.camera_matrix)
-            found = segment(view.rgb, view.depth, view.camera_matrix, plane)
-            whole = [each for each in found if not each.cut and not each.hidden]
-            for each, scores in zip(whole, probabilities(models, whole, view.camera_matrix, plane), strict=True):
-                best = max(scores, key=scores.get)
-                named.append((kinds[view.shape_in(each.mask)[0]], best if scores[best] >= 0.5 else "odd"))
+            for each, name, score in best_names(view):
+                if not each.cut and not each.hidden:
+                    named.append((kinds[view.shape_in(each.mask)[0]], name if score.probability >= 0.5 else "odd"))
     assert {truth for truth, _ in named} == set(kinds)
     assert all(name in (truth, "odd") for truth, name in named)
     assert np.mean([truth == name for truth, name in named]) > 0.9
 
 
 def test_near_misses_of_unseen_seeds_seldom_get_a_name():
-    models = {kind: Library.builtin().recogniser(kind).segments for kind in KINDS}
     best = []
     for first in range(1_000_000, 1_000_024, 6):
         decoys = [generate("odd", first + n, unusual=True) for n in range(6)]
         for view in table_views(decoys, 2, np.random.default_rng(first), CLEAR):
-            plane = find_table(view.depth, view.camera_matrix)
-            found = segment(view.rgb, view.depth, view.camera_matrix, plane)
-            best += [max(scores.values()) for scores in probabilities(models, found, view.camera_matrix, plane)]
+            best += [score.probability for _, _, score in best_names(view)]
     assert len(best) > 30
     assert np.mean(np.array(best) >= 0.5) < 0.05
 
@@ -57,6 +95,7 @@ def test_features_are_finite_even_for_a_single_pixel():
     plane = find_table(view.depth, view.camera_matrix)
     (whole,) = segment(view.rgb, view.depth, view.camera_matrix, plane)
     speck = replace(whole, depth=np.full((1, 1), 0.5, np.float32), picture=whole.picture[:1, :1])
+    assert shape_descriptor(whole, view.camera_matrix, plane).shape == (SHAPE_LENGTH,)
     for method in METHODS:
         usual, odd = (segment_features(each, view.camera_matrix, plane)[method] for each in (whole, speck))
         assert usual.shape == odd.shape
@@ -76,4 +115,4 @@ def test_a_stored_model_accepts_members_and_refuses_what_it_has_never_seen():
 def test_a_kind_that_the_members_belong_to_is_no_negative():
     rng = np.random.default_rng(0)
     others = joined(cloud(0, 10, rng), cloud(3, 10, rng, first=10))
-    assert lookalikes(cloud(0, 10, rng), others, np.repeat(["cup", "box"], 10), "odd").tolist() == list(range(10))
+    assert false_negatives(cloud(0, 10, rng), others, np.repeat(["cup", "box"], 10), "odd").tolist() == list(range(10))

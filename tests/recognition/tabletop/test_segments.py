@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from recognition.tabletop import find_table, segment
-from recognition.tabletop.rims import round_top
+from recognition.tabletop.occupancy import fit_rim
 from simulation.camera import look_at, pinhole
 from simulation.furniture import tray
 from simulation.generators import generate
@@ -100,8 +100,8 @@ def test_a_round_top_is_measured_despite_a_handle_and_an_oval_one_is_refused(rad
     rng = np.random.default_rng(seed)
     ring = radius * np.exp(1j * np.linspace(0, 2 * np.pi, 200)) + rng.normal(0, 0.0005, 200)
     handled = np.r_[ring, np.linspace(radius, radius + 0.025, 15)] + 0.3
-    assert round_top(handled.real, handled.imag, np.full(215, 0.1)) == pytest.approx((0.3, 0, radius), abs=0.002)
-    assert round_top(stretch * ring.real, ring.imag, np.full(200, 0.1)) is None
+    assert fit_rim(handled.real, handled.imag, np.full(215, 0.1)) == pytest.approx((0.3, 0, radius), abs=0.002)
+    assert fit_rim(stretch * ring.real, ring.imag, np.full(200, 0.1)) is None
 
 
 def test_an_object_at_the_border_is_cut():

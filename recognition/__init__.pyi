@@ -1,0 +1,9 @@
+from .detection import Detection as Detection
+from .detection import Score as Score
+from .finder import Finder as Finder
+from .geometry import PosedView as PosedView
+from .recogniser import Recogniser as Recogniser
+from .tabletop import Tabletop as Tabletop
+from .tracking import Tracker as Tracker
+from .training import train_from_photos as train_from_photos
+from .training import train_from_views as train_from_views
