@@ -61,7 +61,7 @@ def taught(references: Mapping[str, Sequence[Path]]) -> dict[str, SiftModel]:
 
 def _best_scores(search: SiftSearch, rgb: np.ndarray) -> dict[str, float]:
     """Each object's best score, before objects compete for regions."""
-    return {each.name: each.score for each in sorted(search.sightings(rgb, search.names), key=lambda each: each.score)}
+    return {each.name: each.score for each in sorted(search.hypotheses(rgb, search.names), key=lambda each: each.score)}
 
 
 def _books(folder: Path, scored: list[tuple[float, bool]]) -> list[tuple[str, ...]]:

@@ -1,22 +1,31 @@
-"""One reference laid on a scene, and how far the evidence bears it out."""
+"""A reference placed in a scene, and the probability that it is the object."""
 
+import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from math import log, sqrt
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from recognition.arrays import Mask
+from recognition.classifiers.calibration import logistic
 from recognition.sift.homography import Placement
 from recognition.sift.model import Reference
-from recognition.sift.score import probability
 from recognition.sift.verification import Agreement
 
-PROMISING = 0.1  # score from which a look was not in vain
+WEIGHTS = Path(__file__).with_name("weights.json")  # of a logistic regression, fitted on generated objects alone
+PROMISING = 0.1  # score from which a hypothesis is kept: several views of one object may add up to a detection
+AREA_SCALES = (0.135, 7.4)  # objects of about 50 px and 350 px across: beyond them, size tells nothing more
+MIN_COLOUR, COLOUR_SOFTNESS = 0.25, 1 / 20  # `Agreement.colour` at which the score is halved, and how gradually
+MAX_CLASH, CLASH_SOFTNESS = 0.22, 1 / 30  # the same for `Agreement.clash`
+CLASH_RANK, SUPPORT_RANK = -3, 0.3  # weights in `likeness`, where each share that agrees has 1
 
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    """A reference laid on the scene, with the evidence for it."""
+    """A reference of the object `name` placed in the scene, with the evidence for it."""
 
     name: str
     reference: Reference
@@ -26,15 +35,48 @@ class Hypothesis:
     @cached_property
     def score(self) -> float:
         """The probability that this is the object."""
-        return probability(self.placement.support, self.agreement)
+        return match_probability(self.placement.support, self.agreement)
 
     @property
     def likeness(self) -> float:
-        """Ranks look-alikes and views, where the probabilities are all near 1."""
-        pattern, extent, colour, clash, layout, *_ = self.agreement
-        return pattern + extent + colour + layout - 3 * clash + 0.3 * np.log(self.placement.support)
+        """Ranks objects and views that compete for a region, where the probabilities are all near 1."""
+        agreement = self.agreement
+        agreed = agreement.pattern + agreement.extent + agreement.colour + agreement.chroma
+        return agreed + CLASH_RANK * agreement.clash + SUPPORT_RANK * log(self.placement.support)
 
-    def mask(self, shape: tuple[int, ...]) -> np.ndarray:
+    def mask(self, shape: tuple[int, ...]) -> Mask:
         """Where the object lies in a scene of this shape."""
         thumbnail = self.reference.mask.astype(np.uint8) * 255
         return cv2.warpPerspective(thumbnail, self.placement.homography, shape[1::-1]) > 127
+
+
+def match_probability(support: float, agreement: Agreement) -> float:
+    """The probability that a placement is no chance alignment: keypoints and pixels must bear each other out."""
+    weights = _weights()
+    log_odds = weights["bias"] + sum(weights[name] * value for name, value in match_terms(support, agreement).items())
+    return float(logistic(log_odds)) * colour_gate(agreement)
+
+
+def match_terms(support: float, agreement: Agreement) -> dict[str, float]:
+    """The regression's inputs, under their keys in `WEIGHTS`."""
+    return {
+        "support": log(support),
+        "pattern": agreement.pattern,
+        "layout": agreement.chroma,
+        "corners": agreement.corners,
+        "corner_extent": sqrt(agreement.corner_extent),
+        "growth": log(np.clip(agreement.area_scale, *AREA_SCALES)),
+    }
+
+
+def colour_gate(agreement: Agreement) -> float:
+    """Near 0 if little of the colour is right, or if matched texture has another hue or other letters; else near 1."""
+    right_colour = logistic((agreement.colour - MIN_COLOUR) / COLOUR_SOFTNESS)
+    no_clash = logistic((MAX_CLASH - agreement.clash) / CLASH_SOFTNESS)
+    same_title = logistic(80 * (0.16 - agreement.rewritten * agreement.colour))
+    return float(right_colour * no_clash * same_title)
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return json.loads(WEIGHTS.read_bytes())

@@ -7,26 +7,30 @@ from collections.abc import Collection, Iterator, Mapping
 import cv2
 import numpy as np
 
+from recognition.arrays import Flags, Mask, Pixels, Rgb
 from recognition.detection import Detection, box_of, one_per_region
-from recognition.sift.grouping import instances
-from recognition.sift.homography import FEWEST, Placement, largest_group, place, project
+from recognition.sift.grouping import group_instances
+from recognition.sift.homography import MIN_INLIERS, Placement, largest_cluster, place, project
 from recognition.sift.hypothesis import PROMISING, Hypothesis
-from recognition.sift.keypoints import detect
+from recognition.sift.keypoints import Keypoints, detect
 from recognition.sift.matching import KeypointIndex, Matches
 from recognition.sift.model import Reference, SiftModel
 from recognition.sift.verification import PhotometricVerifier
 
-MOST_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
+MAX_PIXELS = 1600 * 1200  # a larger scene is shrunk to this
 PIXELS_PER_KEYPOINT = 120
-SHORTLIST = 50  # references whose geometry is checked in vain before the less promising rest are skipped
-WEAK_LOOKS = 6  # placements whose pixels are checked in vain, although few matches support them
-WEAK_LOOKS_AFTER_A_FIND = 2  # what is left then is mostly its own stray matches
-STRONG = 6.0  # support from which the pixels are always checked
-HOPELESS = 1.5  # and below which they never are
-LOOKS_PER_INSTANCE = 8  # views of one object tried on one region: a face is seen in many, and one has the right outline
-SETTLED = 0.8  # agreement of patterns at which no further view is tried
+MIN_KEYPOINTS = 1000  # that are kept, however small the scene
+MIN_AREA = 20 * 20  # px of the scene
+
+# Photometric verification is the costly step, so it is rationed. Support is a weighted count of matches.
+STRONG_SUPPORT = 6.0  # from which a cluster is always verified
+MIN_SUPPORT = 1.5  # below which it never is
+SHORTLIST = 50  # references without a strong cluster, after which the less promising rest are skipped
+WEAK_ATTEMPTS = 6  # weak clusters that are verified in vain
+WEAK_ATTEMPTS_AFTER_A_FIND = 2  # what is left of a single reference then is mostly its own stray matches
+ATTEMPTS_PER_INSTANCE = 8  # views of one object tried on one region: a face is in many, and one has the right outline
+SETTLED_PATTERN = 0.8  # `Agreement.pattern` at which no further view is tried
 FLAT_VIEWS = 2  # a front and a back; an object that was shown from more sides is taken for a solid
-SMALLEST_AREA = 20 * 20  # px
 
 
 class SiftSearch:
@@ -38,95 +42,112 @@ class SiftSearch:
         self._flat = {name for name, model in models.items() if len(model.references) <= FLAT_VIEWS}
         self._index = KeypointIndex([view for _, view in self._views])
 
-    def find(self, rgb: np.ndarray, names: Collection[str], rivals: bool = True) -> list[Detection]:
+    def find(self, rgb: Rgb, names: Collection[str], rivals: bool = True) -> list[Detection]:
         """The instances of the named objects, best first.
 
         With `rivals`, objects that were not asked for still compete: a region that one of them explains better
         is not given to its look-alike.
         """
-        scale = min(1, np.sqrt(MOST_PIXELS / (rgb.shape[0] * rgb.shape[1])))
-        small = cv2.resize(
-            rgb, [max(round(side * scale), 1) for side in rgb.shape[1::-1]], interpolation=cv2.INTER_AREA
-        )
-        sightings = (s for s in self.sightings(small, names) if rivals or s.name in names)
-        kept = one_per_region(instances(sightings, small.shape))
-        asked = (_enlarged(found, rgb.shape[:2]) for found in kept if found.label in names)
+        scale = min(1, np.sqrt(MAX_PIXELS / (rgb.shape[0] * rgb.shape[1])))
+        size = [max(round(side * scale), 1) for side in rgb.shape[1::-1]]
+        small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+        hypotheses = (each for each in self.hypotheses(small, names) if rivals or each.name in names)
+        kept = one_per_region(group_instances(hypotheses, small.shape))
+        asked = (_enlarge(found, rgb.shape[:2]) for found in kept if found.label in names)
         return sorted(asked, key=lambda found: -found.score)
 
-    def sightings(
-        self, rgb: np.ndarray, names: Collection[str], region: np.ndarray | None = None
-    ) -> Iterator[Hypothesis]:
-        """The most promising placements, each checked against the pixels; with a `region`, against its pixels alone."""
-        keypoints = detect(rgb, max(1000, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT), region)
-        queue, scene, weak_looks = _Queue(), PhotometricVerifier(rgb, region), WEAK_LOOKS
-        patience = SHORTLIST
-        for number, matches in self._index.match(keypoints):
-            patience -= queue.add(number, matches) < STRONG
-            if not patience:
-                break
-        outlines: dict[str, list[np.ndarray]] = defaultdict(list)
-        for support, number, matches, group in queue:
+    def hypotheses(self, rgb: Rgb, names: Collection[str], region: Mask | None = None) -> Iterator[Hypothesis]:
+        """The most promising placements, each verified against the pixels; with a `region`, against its pixels alone.
+
+        Objects other than `names` are placed only where many keypoints match.
+        """
+        limit = max(MIN_KEYPOINTS, rgb.shape[0] * rgb.shape[1] // PIXELS_PER_KEYPOINT)
+        queue = self._cluster(detect(rgb, limit, region))
+        verifier, weak_attempts = PhotometricVerifier(rgb, region), WEAK_ATTEMPTS
+        tried: dict[str, list[Pixels]] = defaultdict(list)  # for each object, an outline for each attempt spent
+        for support, number, matches, cluster in queue:
             name, reference = self._views[number]
-            weak = support < STRONG
-            if weak and weak_looks <= 0:
+            is_weak = support < STRONG_SUPPORT
+            if is_weak and weak_attempts <= 0:
                 return
-            middle = matches.target[group].mean(axis=0).tolist()
-            looks = [outline for outline in outlines[name] if cv2.pointPolygonTest(outline, middle, False) > 0]
-            if len(looks) >= LOOKS_PER_INSTANCE:
-                queue.add(number, matches.take(~(group | _inside(looks[0], matches.target))))
+            centre = matches.target[cluster].mean(axis=0).tolist()
+            tried_here = [outline for outline in tried[name] if cv2.pointPolygonTest(outline, centre, False) > 0]
+            if len(tried_here) >= ATTEMPTS_PER_INSTANCE:
+                queue.add(number, matches.take(~(cluster | _inside(tried_here[0], matches.target))))
                 continue
-            if weak and name not in names:
-                queue.add(number, matches.take(~group))
+            if is_weak and name not in names:
+                queue.add(number, matches.take(~cluster))
                 continue
-            placement, rest = place(matches, group, reference.mask.shape)
+
+            placement, rest = place(matches, cluster, reference.mask.shape)
             queue.add(number, rest)
-            if placement is None or cv2.contourArea(outline := _outline(reference, placement)) < SMALLEST_AREA:
+            if placement is None:
                 continue
-            agreement = scene.agreement(reference, placement.homography, flat=name in self._flat)
-            sighting = Hypothesis(name, reference, placement, agreement)
-            settled = agreement.pattern > SETTLED
-            outlines[name] += [outline] * (LOOKS_PER_INSTANCE if settled else 1)
-            weak_looks -= weak and sighting.score < PROMISING
-            if settled and len(self._views) == 1:
-                weak_looks = min(weak_looks, WEAK_LOOKS_AFTER_A_FIND)
-            yield sighting
+            outline = _outline(reference, placement)
+            if cv2.contourArea(outline) < MIN_AREA:
+                continue
+            agreement = verifier.agreement(reference, placement.homography, flat=name in self._flat)
+            hypothesis = Hypothesis(name, reference, placement, agreement)
+
+            is_settled = agreement.pattern > SETTLED_PATTERN
+            tried[name] += [outline] * (ATTEMPTS_PER_INSTANCE if is_settled else 1)
+            if is_weak and hypothesis.score < PROMISING:
+                weak_attempts -= 1
+            if is_settled and len(self._views) == 1:
+                weak_attempts = min(weak_attempts, WEAK_ATTEMPTS_AFTER_A_FIND)
+            yield hypothesis
+
+    sightings = hypotheses
+
+    def _cluster(self, keypoints: Keypoints) -> _ClusterQueue:
+        """The largest cluster of matches of each shortlisted reference."""
+        queue, weak_references = _ClusterQueue(), 0
+        for number, matches in self._index.match(keypoints):
+            if queue.add(number, matches) < STRONG_SUPPORT:
+                weak_references += 1
+            if weak_references == SHORTLIST:
+                break
+        return queue
 
 
-class _Queue:
-    """Each reference's largest group of matches, the best supported first. It may grow while it is read."""
+class _ClusterQueue:
+    """Each reference's largest cluster of matches, the best supported first. It may grow while it is read."""
 
     def __init__(self) -> None:
-        self._heap: list[tuple[float, int, Matches, np.ndarray]] = []
+        self._heap: list[tuple[float, int, Matches, Flags]] = []
 
     def add(self, number: int, matches: Matches) -> float:
-        """Returns the support of the group that was queued; 0 if there is none."""
-        if len(matches.weight) < FEWEST or np.count_nonzero(group := largest_group(matches)) < FEWEST:
+        """Queue the largest cluster among a reference's matches, and return its support; 0 if there is none."""
+        if len(matches.weight) < MIN_INLIERS:
             return 0.0
-        support = float(matches.weight[group].sum())
-        if support >= HOPELESS:
-            heapq.heappush(self._heap, (-support, number, matches, group))
+        cluster = largest_cluster(matches)
+        if np.count_nonzero(cluster) < MIN_INLIERS:
+            return 0.0
+        support = float(matches.weight[cluster].sum())
+        if support >= MIN_SUPPORT:
+            heapq.heappush(self._heap, (-support, number, matches, cluster))
         return support
 
-    def __iter__(self) -> Iterator[tuple[float, int, Matches, np.ndarray]]:
+    def __iter__(self) -> Iterator[tuple[float, int, Matches, Flags]]:
         while self._heap:
-            priority, number, matches, group = heapq.heappop(self._heap)
-            yield -priority, number, matches, group
+            priority, number, matches, cluster = heapq.heappop(self._heap)
+            yield -priority, number, matches, cluster
 
 
-def _outline(reference: Reference, placement: Placement) -> np.ndarray:
+def _outline(reference: Reference, placement: Placement) -> Pixels:
     """(n, 2) convex outline of the reference's object in the scene."""
     contours, _ = cv2.findContours(reference.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return project(placement.homography, cv2.convexHull(np.concatenate(contours))[:, 0]).astype(np.float32)
 
 
-def _inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _inside(outline: Pixels, points: Pixels) -> Flags:
     """(n,) whether each point lies within a convex outline."""
     edges, offsets = np.roll(outline, -1, axis=0) - outline, points[:, None] - outline
     sides = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0]
     return (sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)
 
 
-def _enlarged(found: Detection, shape: tuple[int, ...]) -> Detection:
+def _enlarge(found: Detection, shape: tuple[int, ...]) -> Detection:
     if found.mask.shape == shape:
         return found
     mask = cv2.resize(found.mask.astype(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST) > 0

@@ -47,7 +47,7 @@ def estimate(
 
 
 def _is_found(search: SiftSearch, rgb: np.ndarray) -> bool:
-    return any(sighting.score >= ACCEPTED for sighting in search.sightings(rgb, ["object"]))
+    return any(each.score >= ACCEPTED for each in search.hypotheses(rgb, ["object"]))
 
 
 def _pasted(rgb: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -13,9 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from recognition.image.foreground import reference_mask
-from recognition.sift.hypothesis import Hypothesis
+from recognition.sift.hypothesis import WEIGHTS, Hypothesis, colour_gate, match_terms
 from recognition.sift.model import SiftModel
-from recognition.sift.score import WEIGHTS, terms, unrefuted
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
 from robot_stack.parallel import run_jobs
@@ -42,8 +41,8 @@ class LabelledHypothesis(NamedTuple):
 
 def fit(found: Iterable[LabelledHypothesis]) -> dict[str, float]:
     """A logistic regression on the sightings that are not ruled out already."""
-    kept = [each for each in found if unrefuted(each.agreement) > 0.5]
-    rows = [terms(each.support, each.agreement) for each in kept]
+    kept = [each for each in found if colour_gate(each.agreement) > 0.5]
+    rows = [match_terms(each.support, each.agreement) for each in kept]
     values = [list(row.values()) for row in rows]
     scaler = StandardScaler(with_mean=False)
     model = LogisticRegression(class_weight={False: WRONG_COST, True: 1}, max_iter=2000)
@@ -95,10 +94,10 @@ def examples(seed: int) -> list[LabelledHypothesis]:
     rng = np.random.default_rng(seed)
     found: list[LabelledHypothesis] = []
     for rgb, ids in scenes:
-        sightings = list(together.sightings(rgb, models))
+        sightings = list(together.hypotheses(rgb, models))
         found += judged(sightings, ids)
         for name in _worth_asking(sightings, models, ids, rng):
-            found += judged(alone[name].sightings(rgb, [name]), ids)
+            found += judged(alone[name].hypotheses(rgb, [name]), ids)
     return found
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from recognition.image.foreground import reference_mask
 from recognition.sift import homography as geometry
+from recognition.sift.hypothesis import match_probability
 from recognition.sift.matching import Matches
 from recognition.sift.model import SiftModel
-from recognition.sift.score import probability
 from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
 from robot_stack.files.images import read_picture
@@ -60,7 +60,7 @@ def test_a_dim_warm_and_partly_hidden_object_is_found(search):
 
 def test_the_same_print_in_other_colours_is_refused_although_its_keypoints_match(search):
     scene, _ = scene_with((recoloured(printed(1)), SLANTED))
-    assert max(each.placement.support for each in search.sightings(scene, ["red"])) > 20
+    assert max(each.placement.support for each in search.hypotheses(scene, ["red"])) > 20
     assert search.find(scene, ["red"]) == []
 
 
@@ -102,7 +102,7 @@ def test_an_affine_map_is_recovered_among_three_times_as_many_outliers(seed, tur
     target = np.where(true[:, None], source @ linear.T + 300, rng.uniform(0, 600, (40, 2)))
     maps = np.where(true[:, None, None], linear, rng.normal(0, scale, (40, 2, 2)))
     matches = Matches(source, target, maps, np.ones(40))
-    placement, _ = geometry.place(matches, geometry.largest_group(matches), (128, 128))
+    placement, _ = geometry.place(matches, geometry.largest_cluster(matches), (128, 128))
     np.testing.assert_allclose(geometry.project(placement.homography, source[true]), target[true], atol=scale)
 
 
@@ -111,9 +111,9 @@ def test_an_affine_map_is_recovered_among_three_times_as_many_outliers(seed, tur
     [np.diag([-1.0, 1, 1]), np.diag([1.0, 0.1, 1]), np.array([[1, 0, 0], [0, 1, 0], [-0.01, 0, 1]])],
     ids=["mirrored", "squeezed", "through the horizon"],
 )
-def test_views_that_no_camera_gives_are_insane(homography):
-    assert geometry.is_sane(np.eye(3), (128, 128))
-    assert not geometry.is_sane(homography, (128, 128))
+def test_views_that_no_camera_gives_are_implausible(homography):
+    assert geometry.is_plausible(np.eye(3), (128, 128))
+    assert not geometry.is_plausible(homography, (128, 128))
 
 
 @pytest.mark.parametrize(("scene", "number"), [("graf", 3), ("graf", 4), ("boat", 4)])
@@ -153,7 +153,7 @@ def test_another_title_of_a_series_is_not_accepted():
 
 
 def test_an_edge_at_the_frames_border_proves_nothing_but_many_matches_outweigh_glare():
-    edge = Agreement(0.95, 0.02, colour=0.7, clash=0, layout=0, corners=0, corner_extent=0, rewritten=0, growth=2)
-    assert probability(4, edge) < 0.1 < 0.9 < probability(4, edge._replace(corners=0.8, corner_extent=0.3))
-    glare = edge._replace(pattern=0.3, extent=0.12, layout=0.3, corners=0.25, corner_extent=0.08)
-    assert probability(12, glare) < 0.5 < 0.9 < probability(100, glare)
+    edge = Agreement(0.95, 0.02, colour=0.7, clash=0, chroma=0, corners=0, corner_extent=0, rewritten=0, area_scale=2)
+    assert match_probability(4, edge) < 0.1 < 0.9 < match_probability(4, edge._replace(corners=0.8, corner_extent=0.3))
+    glare = edge._replace(pattern=0.3, extent=0.12, chroma=0.3, corners=0.25, corner_extent=0.08)
+    assert match_probability(12, glare) < 0.5 < 0.9 < match_probability(100, glare)

@@ -29,7 +29,7 @@ def test_a_sighting_is_labelled_by_what_lies_under_it():
     sheet = cover(3_000_000, rng)
     rgb, ids = laid_out([sheet], rng)
     search = SiftSearch({"0": SiftModel.learn([sheet], [np.ones(sheet.shape[:2], bool)])})
-    best = max(search.sightings(photographed(rgb, rng), ["0"]), key=lambda each: each.score)
+    best = max(search.hypotheses(photographed(rgb, rng), ["0"]), key=lambda each: each.score)
     assert best.score > 0.9
     assert [each.true for each in judged([best, best], ids)] == [True]
     assert [each.true for each in judged([best], np.where(ids == 0, 1, ids))] == [False]
