@@ -6,13 +6,12 @@ A solid object is matched face by face and by several views, and each lays its o
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
-import cv2
 import numpy as np
 
-from recognition.arrays import Grey
+from recognition.arrays import Mask
 from recognition.detection import ACCEPTED, SAME_REGION, Detection, box_of
+from recognition.image.morphology import convex_hull, dilate
 from recognition.sift.hypothesis import PROMISING, Hypothesis
-from recognition.tabletop.occupancy import hull
 
 GRID = 160  # px along the longer side of the scene, at which outlines are compared
 SAME_INSTANCE = 0.3  # share of the smaller outline that two views of one instance have in common
@@ -25,7 +24,7 @@ def group_instances(hypotheses: Iterable[Hypothesis], shape: tuple[int, ...]) ->
     """The accepted instances in a scene of this shape, the most alike first. Two objects may still share a region."""
     step = max(1, max(shape[:2]) // GRID)
     masks = ((each, each.mask(shape)[::step, ::step]) for each in hypotheses if each.score >= PROMISING)
-    outlines = {each: hull(mask.astype(np.uint8)) for each, mask in masks if mask.any()}
+    outlines = {each: convex_hull(mask) for each, mask in masks if mask.any()}
     groups: list[list[Hypothesis]] = []
     for new in outlines:
         linked = [group for group in groups if any(_same_instance(new, old, outlines) for old in group)]
@@ -36,7 +35,7 @@ def group_instances(hypotheses: Iterable[Hypothesis], shape: tuple[int, ...]) ->
     return [_detection(group, shape) for group in ranked if _score(group) >= ACCEPTED]
 
 
-def _same_instance(first: Hypothesis, second: Hypothesis, outlines: Mapping[Hypothesis, Grey]) -> bool:
+def _same_instance(first: Hypothesis, second: Hypothesis, outlines: Mapping[Hypothesis, Mask]) -> bool:
     if first.name != second.name:
         return False
     a, b = outlines[first], outlines[second]
@@ -46,7 +45,7 @@ def _same_instance(first: Hypothesis, second: Hypothesis, outlines: Mapping[Hypo
         return bool(shared >= SAME_REGION)
     if shared >= SAME_INSTANCE:
         return True
-    touching = (cv2.dilate(a, None) & b).any()
+    touching = (dilate(a, 1) & b).any()
     return bool(touching and smaller < SIDE_FACE * larger)
 
 
