@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from robot_stack import Library, SimulatedRobot, fetch, read_scene
-from robot_stack.commands.find_in_file import find_in_file
 from robot_stack.language.understanding import understand
 from robot_stack.library.archive import export_objects, import_objects
 from robot_stack.recordings.reading import read_recording
 from robot_stack.recordings.replay import replay
+from robot_stack.recordings.stills import find_in_file
 from robot_stack.scoring import servo_results, servo_runs
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.listener import Listener

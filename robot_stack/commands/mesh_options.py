@@ -19,6 +19,6 @@ MeshUpOption = Annotated[
 
 def scale_of(units: str, scale: float = 1.0) -> float:
     """Metres per unit of a mesh file."""
-    from robot_stack.files.meshes.read import UNITS
+    from robot_stack.files.units import METRES_IN
 
-    return UNITS[units] * scale
+    return METRES_IN[units] * scale

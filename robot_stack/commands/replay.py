@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from robot_stack.commands.camera_options import CameraNameOption, CameraOption, DepthUnitOption, read_camera_options
 from robot_stack.commands.output import JsonOption, Output
 from robot_stack.errors import InputError
 
 if TYPE_CHECKING:
-    from robot_stack.recordings.replay import Moment
+    from robot_stack.recordings.replay import ReplayedFrame
     from robot_stack.reports.rerun_log import RerunLog
 
 
@@ -21,11 +22,13 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For the video and the twists. Default: out/replay/RECORDING.")
     ] = None,
-    camera: Annotated[Path | None, typer.Option(metavar="FILE", help="The camera's calibration.")] = None,
+    camera: CameraOption = None,
+    camera_name: CameraNameOption = None,
     law: Annotated[str, typer.Option(help="cascade, linear, kernel, exemplar or MODULE:FACTORY.")] = "cascade",
     fps: Annotated[float, typer.Option(help="The rate of frames that carry no time.")] = 30.0,
     color_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="In a bag with several cameras.")] = None,
-    depth_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="Depth aligned to the colour.")] = None,
+    depth_topic: Annotated[str | None, typer.Option(metavar="TOPIC", help="Likewise, for its depth.")] = None,
+    depth_unit: DepthUnitOption = None,
     no_depth: Annotated[bool, typer.Option("--no-depth", help="Leave out any depth.")] = False,
     rerun: Annotated[Path | None, typer.Option(metavar="FILE.rrd", help="Also log for the Rerun viewer.")] = None,
     as_json: JsonOption = False,
@@ -34,7 +37,6 @@ def replay(
 
     The exit status is 1 if the object is never seen.
     """
-    from robot_stack.files.cameras import read_camera
     from robot_stack.library.library import Library
     from robot_stack.recordings import replay as replaying
     from robot_stack.recordings.reading import read_recording
@@ -46,19 +48,19 @@ def replay(
     out = out or Path("out", "replay", recording.resolve().name)
     if (out / VIDEO).exists() and recording.exists() and recording.samefile(out / VIDEO):
         raise InputError(f"The annotated video would replace {recording}. Give another --out.")
-    lens = read_camera(camera) if camera else None
-    frames = read_recording(recording, lens, fps, color_topic, depth_topic, use_depth=not no_depth)
+    calibrated, unit = read_camera_options(camera, camera_name, depth_unit)
+    frames = read_recording(recording, calibrated, fps, color_topic, depth_topic, not no_depth, unit)
     states: Counter[str] = Counter()
     with ExitStack() as stack:
         log = stack.enter_context(RerunLog(rerun)) if rerun else None
         writer = stack.enter_context(ReplayWriter(out))
         advance = stack.enter_context(output.progress("Replaying"))
-        for moment in replaying.replay(name, frames, library, law):
-            states[moment.state] += 1
-            writer.add(moment)
+        for replayed in replaying.replay(name, frames, library, law):
+            states[replayed.state] += 1
+            writer.add(replayed)
             if log:
-                _log(log, moment)
-            advance(description=f"Frame {moment.index + 1}: {moment.state.replace('_', ' ')}")
+                _log(log, replayed)
+            advance(description=f"Frame {replayed.index + 1}: {replayed.state.replace('_', ' ')}")
     total, seen = states.total(), states.total() - states["not_seen"]
     files = {"video": str(out / VIDEO), "twists": str(out / TWISTS)}
     output.result(
@@ -69,13 +71,15 @@ def replay(
     raise typer.Exit(0 if seen else 1)
 
 
-def _log(log: RerunLog, moment: Moment) -> None:
-    frame, seen, step = moment.frame, moment.seen, moment.step
+def _log(log: RerunLog, replayed: ReplayedFrame) -> None:
+    frame, seen, step = replayed.frame, replayed.seen, replayed.step
     log.frame(
-        moment.time_s,
+        replayed.time_s,
         frame.rgb,
         frame.depth,
-        frame.camera.matrix if frame.camera else None,
-        *((seen.mask, seen.label) if seen else (None, None)),
-        *((step.twist, step.score) if step else (None, None)),
+        camera_matrix=frame.camera.matrix if frame.camera else None,
+        mask=seen.mask if seen else None,
+        label=seen.label if seen else None,
+        twist=step.twist if step else None,
+        score=step.score if step else None,
     )

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from recognition.arrays import CameraMatrix, Depth, Rgb
 from robot_stack.errors import InputError
+from robot_stack.files.units import MAX_MEDIAN_DEPTH, is_too_far
 
-MAX_MEDIAN_DEPTH = 30.0  # metres; floats beyond it are millimetres by mistake
 
-
-def checked_rgb(rgb: ArrayLike) -> np.ndarray:
+def checked_rgb(rgb: ArrayLike) -> Rgb:
+    """`rgb` as a contiguous (h, w, 3) uint8 array."""
     image = np.asarray(rgb)
     if image.ndim != 3 or image.shape[2] != 3 or not image.size:
         raise InputError(
@@ -20,8 +21,8 @@ def checked_rgb(rgb: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(image)
 
 
-def checked_depth(depth: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """float32 metres with 0 where unknown, for a colour image of `shape`."""
+def checked_depth(depth: ArrayLike, shape: tuple[int, ...]) -> Depth:
+    """(h, w) float32 metres with 0 where unknown, for a colour image of `shape`."""
     values = np.asarray(depth)
     conversion = "For millimetres, pass depth.astype(np.float32) / 1000."
     if values.dtype.kind != "f":
@@ -31,13 +32,13 @@ def checked_depth(depth: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
             f"depth has shape {values.shape} and the colour image {shape[:2]}. Align depth to the colour camera."
         )
     metres = np.where(np.isfinite(values) & (values > 0), values, 0).astype(np.float32, copy=False)
-    sample = metres[::8, ::8]
-    if np.count_nonzero(sample > MAX_MEDIAN_DEPTH) > np.count_nonzero(sample) / 2:
+    if is_too_far(metres):
         raise InputError(f"depth must be in metres, but most of it is over {MAX_MEDIAN_DEPTH:g}. {conversion}")
     return metres
 
 
-def checked_camera_matrix(camera_matrix: ArrayLike) -> np.ndarray:
+def checked_camera_matrix(camera_matrix: ArrayLike) -> CameraMatrix:
+    """`camera_matrix` as (3, 3) pinhole intrinsics in pixels."""
     matrix = np.asarray(camera_matrix, float)
     if not (
         matrix.shape == (3, 3)

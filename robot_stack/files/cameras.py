@@ -1,40 +1,38 @@
-"""Camera calibrations: ROS `camera_info` YAML, and OpenCV's YAML, JSON and XML."""
+"""The pinhole camera model with lens distortion, made from a calibration file or a `camera_info` message."""
 
-import difflib
-import re
-from collections.abc import Sequence
+import logging
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
-from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, FiniteFloat
 
+from recognition.arrays import CameraMatrix, Vector
 from robot_stack.errors import InputError
-from robot_stack.files.config import Loader, parse_yaml, validated
-from robot_stack.files.folders import check_file
+from robot_stack.files.calibrations import MAX_SIDE_PX, Calibration, lens_model, read_calibration
 
-MAX_CAMERA_BYTES = 500_000
-MAX_SIDE_PX = 100_000
+log = logging.getLogger(__name__)
+
+type Size = tuple[int, int]  # width and height in pixels
+
 # 848x480 and 1280x720 are the same view to within this; 640x480 is a crop of it.
 ASPECT_TOLERANCE = 0.01
+MAX_CENTRE_OFFSET = 0.15  # of the image's side, between its middle and the principal point of an uncropped camera
+MAX_TANGENTIAL = 0.01  # p1 and p2 of real lenses are a few thousandths
 
-_COEFFICIENT_COUNTS = {
-    "plumb_bob": (4, 5, 8, 12, 14),
-    "rational_polynomial": (8, 12, 14),
-    "radtan": (4, 5),
-    "equidistant": (4,),
-    "fisheye": (4,),
-}
-_MATRIX_KEYS = ("camera_matrix", "cameramatrix", "k", "mtx", "intrinsic_matrix", "intrinsics")
-_DISTORTION_KEYS = (
-    *("distortion_coefficients", "distortion_coeffs", "distortioncoefficients", "distortion"),
-    *("dist_coeffs", "dist_coeff", "distcoeffs", "dist", "d"),
-)
+_COEFFICIENT_COUNTS = {"plumb_bob": (4, 5, 8, 12, 14), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
+
+
+def same_aspect(size: Size, other: Size) -> bool:
+    """Whether images of these two sizes can show the same view."""
+    return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= ASPECT_TOLERANCE
+
+
+def size_of(image: NDArray[np.generic]) -> Size:
+    """(width, height) of an (h, w) or (h, w, channels) image."""
+    return image.shape[1], image.shape[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,46 +44,65 @@ class Camera:
         distortion: coefficients in OpenCV's order; empty or zero for none.
         size: (width, height) of the images that it was calibrated on, if known.
         fisheye: the coefficients are those of the equidistant model.
+        rectified_matrix: (3, 3) intrinsics of the images that ROS rectifies from it, if known.
+        depth_unit: metres for each step of its depth images, if known.
     """
 
-    matrix: NDArray[np.float64]
-    distortion: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
-    size: tuple[int, int] | None = None
+    matrix: CameraMatrix
+    distortion: Vector = field(default_factory=lambda: np.zeros(0))
+    size: Size | None = None
     fisheye: bool = False
+    rectified_matrix: CameraMatrix | None = None
+    depth_unit: float | None = None
 
-    def resized(self, size: tuple[int, int]) -> Camera:
+    @property
+    def has_distortion(self) -> bool:
+        return self.fisheye or bool(self.distortion.any())
+
+    def resized(self, size: Size) -> Camera:
         """The same camera for images of `size`, (width, height), that show the same view."""
         if size == self.size:
             return self
         if self.size is None:
-            centre = self.matrix[:2, 2] / size
-            if np.abs(centre - 0.5).max() > 0.15:
+            centre = self.matrix[:2, 2]
+            if np.abs(centre / size - 0.5).max() > MAX_CENTRE_OFFSET:
                 raise InputError(
-                    f"The camera's centre, {self.matrix[:2, 2].round().tolist()}, does not suit a "
+                    f"The camera's centre, {centre.round().tolist()}, does not suit a "
                     f"{size[0]}x{size[1]} image. Add image_width and image_height to the camera file."
                 )
             return replace(self, size=size)
-        scale = np.divide(size, self.size)
-        if abs(scale[0] / scale[1] - 1) > ASPECT_TOLERANCE:
+        if not same_aspect(size, self.size):
             raise InputError(
                 f"The camera was calibrated at {self.size[0]}x{self.size[1]}, but the image is {size[0]}x{size[1]}, "
                 "which is another shape. Give the calibration of this camera mode."
             )
-        matrix = self.matrix.copy()
-        matrix[:2] *= scale[:, None]
-        matrix[:2, 2] += (scale - 1) / 2  # pixel centres are at whole numbers
-        return replace(self, matrix=matrix, size=size)
+        return self.stretched(size)
 
-    def undistort(self, image: NDArray[Any]) -> NDArray[Any]:
-        """`image` as a perfect lens with the same `matrix` would show it.
+    def stretched(self, size: Size) -> Camera:
+        """The camera of its images once they are resampled to `size`, which may be of another shape."""
+        scale = np.divide(size, self.size or size)
+        return self._resampled(scale, (scale - 1) / 2, size)  # pixel centres are at whole numbers
+
+    def rectified(self) -> Camera:
+        """The camera of its images once the driver has undistorted them, as on an `image_rect` topic."""
+        matrix = self.matrix if self.rectified_matrix is None else self.rectified_matrix
+        return Camera(matrix, size=self.size, depth_unit=self.depth_unit)
+
+    def _resampled(self, scale: Vector, shift: Vector, size: Size) -> Camera:
+        """The camera whose pixel is `scale * pixel + shift` of this one's."""
+        new_from_old = np.array([[scale[0], 0, shift[0]], [0, scale[1], shift[1]], [0, 0, 1]])
+        rectified = None if self.rectified_matrix is None else new_from_old @ self.rectified_matrix
+        return replace(self, matrix=new_from_old @ self.matrix, size=size, rectified_matrix=rectified)
+
+    def undistort[Pixel: np.generic](self, image: NDArray[Pixel]) -> NDArray[Pixel]:
+        """An (h, w, 3) or (h, w) `image` as a perfect lens with the same `matrix` would show it.
 
         Colour is interpolated. Depth and masks are not, as a blend of two depths is neither.
         """
-        if not (self.fisheye or self.distortion.any()):
+        if not self.has_distortion:
             return image
-        size = (image.shape[1], image.shape[0])
-        if size != self.size:
-            return self.resized(size).undistort(image)
+        if size_of(image) != self.size:
+            return self.resized(size_of(image)).undistort(image)
         if image.ndim == 3:
             return cv2.remap(image, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         plane = image.view(np.uint8) if image.dtype == bool else image
@@ -97,112 +114,101 @@ class Camera:
         return make(self.matrix, self.distortion, np.eye(3), self.matrix, self.size, cv2.CV_32FC1)
 
 
-def read_camera(path: str | Path) -> Camera:
-    """The camera in a calibration file, or in a saved `camera_info` message."""
-    path = Path(path)
-    check_file(path, "camera", MAX_CAMERA_BYTES)
-    settings = _parse_xml(path) if path.suffix.lower() == ".xml" else _parse_yaml(path)
-    if not isinstance(settings, dict):
-        raise InputError(f"{path} is not a camera file: it should hold camera_matrix, as in configs/cameras.")
-    settings = {str(key).lower(): value for key, value in settings.items()}
-    for keys in (_MATRIX_KEYS, _DISTORTION_KEYS):
-        if len(given := [key for key in keys if key in settings]) > 1:
-            raise InputError(f"{path} has both {given[0]} and {given[1]}. Keep one.")
-    _refuse_mistyped_keys(settings, path)
-    found = validated(settings, _Calibration, path)
-    if (found.image_width is None) != (found.image_height is None):
-        raise InputError(f"{path}: give both image_width and image_height.")
-    size = (found.image_width, found.image_height) if found.image_width and found.image_height else None
-    model = "fisheye" if found.fisheye_model else found.distortion_model or ""
-    return checked_camera(found.camera_matrix, found.distortion_coefficients, model, size, str(path))
+def read_camera(path: str | Path, name: str | None = None) -> Camera:
+    """The camera in a calibration file, or in a saved `camera_info` message.
+
+    Args:
+        path: YAML, JSON or XML, as ROS, OpenCV, Kalibr, Open3D and others write it.
+        name: which camera, in a file that holds several: "cam1".
+    """
+    camera = camera_from(read_calibration(Path(path), name), str(path))
+    if camera.size is None:
+        log.warning("%s has no image_width and image_height, so it is taken to fit the images as they are.", path)
+    return camera
 
 
-def checked_camera(
-    matrix: Sequence[float], distortion: Sequence[float], model: str, size: tuple[int, int] | None, source: str
-) -> Camera:
-    """A camera from the fields of a `camera_info`. `source` names it in messages."""
-    if len(matrix) != 9:
-        raise InputError(f"{source}: the camera matrix has {len(matrix)} numbers, not 9.")
-    fx, _, cx, zero, fy, cy, *last_row = matrix
-    if not any(matrix):
+def camera_from(calibration: Calibration, source: str) -> Camera:
+    """The checked camera of the images as they are published, after any cropping and binning.
+
+    `source` names the calibration in messages.
+    """
+    size = (calibration.image_width, calibration.image_height)
+    if any(size) and not all(size):
+        raise InputError(f"{source}: give both image_width and image_height.")
+    matrix = _checked_matrix(calibration.camera_matrix, size if all(size) else (MAX_SIDE_PX, MAX_SIDE_PX), source)
+    distortion, is_fisheye = _checked_distortion(calibration, source)
+    camera = Camera(
+        matrix,
+        distortion,
+        size if all(size) else None,
+        is_fisheye,
+        _rectified_matrix(calibration.projection_matrix, source),
+        calibration.depth_unit,
+    )
+    return crop_and_bin(camera, calibration, source)
+
+
+def _checked_matrix(numbers: tuple[float, ...], size: Size, source: str) -> CameraMatrix:
+    if len(numbers) != 9:
+        raise InputError(f"{source}: the camera matrix has {len(numbers)} numbers, not 9.")
+    if not any(numbers):
         raise InputError(f"{source}: the camera matrix is all zeros. Calibrate the camera first.")
-    if zero or last_row != [0, 0, 1] or not 1 < min(fx, fy) <= max(fx, fy) < 10 * MAX_SIDE_PX:
+    fx, _, cx, zero, fy, cy, *last_row = numbers
+    is_in_pixels = 1 < fx < 10 * MAX_SIDE_PX and 1 < fy < 10 * MAX_SIDE_PX
+    if zero or last_row != [0, 0, 1] or not is_in_pixels:
         raise InputError(f"{source}: the camera matrix must be [fx, 0, cx, 0, fy, cy, 0, 0, 1], by rows, in pixels.")
-    width, height = size or (MAX_SIDE_PX, MAX_SIDE_PX)
-    if not (0 < cx < width and 0 < cy < height):
+    if not (0 < cx < size[0] and 0 < cy < size[1]):
         raise InputError(f"{source}: the centre ({cx:g}, {cy:g}) lies outside the image. Check the size.")
-    model = model.strip().lower() or "plumb_bob"
-    is_fisheye = model in ("equidistant", "fisheye")
-    coefficients = np.array(distortion, dtype=float)
-    if is_fisheye and not coefficients[4:].any():
+    return np.reshape(numbers, (3, 3)).astype(float)
+
+
+def _rectified_matrix(projection: tuple[float, ...], source: str) -> CameraMatrix | None:
+    if not any(projection):
+        return None
+    if len(projection) not in (9, 12):
+        raise InputError(f"{source}: the projection matrix has {len(projection)} numbers, not 12.")
+    matrix = np.reshape(projection, (3, -1))[:, :3].astype(float)
+    is_pinhole = min(matrix[0, 0], matrix[1, 1]) > 1 and np.array_equal(matrix[2], (0, 0, 1))
+    return matrix if is_pinhole else None
+
+
+def _checked_distortion(calibration: Calibration, source: str) -> tuple[Vector, bool]:
+    """The coefficients, and whether they are a fisheye's."""
+    coefficients = np.array(calibration.distortion_coefficients, dtype=float)
+    given = calibration.distortion_model
+    model = lens_model(given) if given else "plumb_bob"
+    if not np.isfinite(coefficients).all():
+        raise InputError(f"{source}: the distortion coefficients must be finite numbers.")
+    if model == "equidistant" and not coefficients[4:].any():
         coefficients = coefficients[:4]  # some drivers pad them to five
-    if is_fisheye or coefficients.any():
-        if model not in _COEFFICIENT_COUNTS:
-            raise InputError(f'{source}: unknown distortion_model "{model}". Valid: {", ".join(_COEFFICIENT_COUNTS)}.')
-        if len(coefficients) not in _COEFFICIENT_COUNTS[model]:
-            counts = " or ".join(map(str, _COEFFICIENT_COUNTS[model]))
-            raise InputError(f"{source}: {model} takes {counts} distortion coefficients, not {len(coefficients)}.")
-    return Camera(np.array(matrix, dtype=float).reshape(3, 3), coefficients, size, is_fisheye)
+    if model not in ("equidistant", "unsupported") and not coefficients.any():
+        return coefficients, False
+    if model == "none":
+        raise InputError(f'{source}: distortion_model is "{given}", but the coefficients are not 0. Name their model.')
+    if model not in _COEFFICIENT_COUNTS:
+        raise InputError(f'{source}: unknown distortion_model "{given}". Valid: {", ".join(_COEFFICIENT_COUNTS)}.')
+    if len(coefficients) not in _COEFFICIENT_COUNTS[model]:
+        counts = " or ".join(map(str, _COEFFICIENT_COUNTS[model]))
+        raise InputError(f"{source}: {model} takes {counts} distortion coefficients, not {len(coefficients)}.")
+    if not given and len(coefficients) == 4:
+        advice = "Add distortion_model: plumb_bob if they are k1 k2 p1 p2, or equidistant if they are a fisheye's."
+        if np.abs(coefficients[2:]).max() > MAX_TANGENTIAL:
+            raise InputError(f"{source} has four distortion coefficients and no model. {advice}")
+        log.warning("%s has four distortion coefficients, which are taken for plumb_bob. %s", source, advice)
+    return coefficients, model == "equidistant"
 
 
-def _flat(value: Any) -> Any:
-    """The numbers of a matrix, whether it is {rows, cols, data}, a list of rows or one list."""
-    if isinstance(value, dict):
-        value = {str(key).lower(): item for key, item in value.items()}.get("data", value)
-    if isinstance(value, list):
-        return [number for row in value for number in (row if isinstance(row, list) else [row])]
-    return value
-
-
-_Numbers = Annotated[list[FiniteFloat], BeforeValidator(_flat)]
-_Pixels = Annotated[int, Field(gt=0, le=MAX_SIDE_PX)]
-
-
-class _Calibration(BaseModel):
-    """The keys that matter. Calibration tools write many others."""
-
-    camera_matrix: _Numbers = Field(validation_alias=AliasChoices(*_MATRIX_KEYS))
-    distortion_coefficients: _Numbers = Field([], validation_alias=AliasChoices(*_DISTORTION_KEYS))
-    distortion_model: str | None = None
-    fisheye_model: bool = False
-    image_width: _Pixels | None = Field(None, validation_alias=AliasChoices("image_width", "width"))
-    image_height: _Pixels | None = Field(None, validation_alias=AliasChoices("image_height", "height"))
-
-
-def _refuse_mistyped_keys(settings: dict[str, Any], path: Path) -> None:
-    """A slip in an optional key would otherwise lose the distortion or the size without a word."""
-    valid = [*_Calibration.model_fields, *_MATRIX_KEYS, *_DISTORTION_KEYS, "width", "height"]
-    for key in settings:
-        if key not in valid and (close := difflib.get_close_matches(key, valid, n=1, cutoff=0.85)):
-            raise InputError(
-                f'{path}: unknown key "{key}". Did you mean "{close[0]}"? '
-                f"Valid keys: {', '.join(_Calibration.model_fields)}."
-            )
-
-
-class _CameraLoader(Loader):
-    def get_single_node(self) -> Any:
-        """The first document: `ros2 topic echo` follows each message with `---`."""
-        return self.get_node() if self.check_node() else None
-
-
-_CameraLoader.add_multi_constructor(
-    "tag:yaml.org,2002:opencv-", lambda loader, _, node: loader.construct_mapping(node, deep=True)
-)
-
-
-def _parse_yaml(path: Path) -> Any:
-    # OpenCV's "%YAML:1.0" and the comments in its JSON are not YAML.
-    content = re.sub(rb"(?m)^(\xef\xbb\xbf)?(%YAML[: ]|[ \t]*//)[^\r\n]*", b"", path.read_bytes())
-    return parse_yaml(content, path, _CameraLoader)
-
-
-def _parse_xml(path: Path) -> dict[str, Any]:
-    try:
-        root = ElementTree.parse(path).getroot()
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{path}: not valid XML: {error}.") from None
-    return {
-        node.tag: (node.text or "").strip().strip('"') if (data := node.findtext("data")) is None else data.split()
-        for node in root
-    }
+def crop_and_bin(camera: Camera, calibration: Calibration, source: str) -> Camera:
+    """From the whole sensor's `camera`, that of the calibration's region of interest and binning (REP 104)."""
+    roi = calibration.roi
+    offset = np.array([roi.x_offset, roi.y_offset])
+    binning = np.maximum([calibration.binning_x, calibration.binning_y], 1)
+    if not (offset.any() or roi.width or roi.height or binning.max() > 1):
+        return camera
+    if camera.size is None:
+        raise InputError(f"{source} has a roi or binning, so it needs image_width and image_height.")
+    window = np.array([roi.width or camera.size[0] - roi.x_offset, roi.height or camera.size[1] - roi.y_offset])
+    if (offset + window > camera.size).any() or (window < binning).any():
+        raise InputError(f"{source}: the roi does not lie within the {camera.size[0]}x{camera.size[1]} image.")
+    width, height = (window // binning).tolist()
+    return camera._resampled(1 / binning, -offset / binning, (width, height))

@@ -30,8 +30,9 @@ def files_under(path: Path, kind: str, suffixes: Collection[str], companions: Co
         elif suffix not in companions:
             skipped.append(str(file.relative_to(path)))
     if skipped:
-        more = len(skipped) - MAX_SKIPPED_NAMED
-        names = ", ".join(skipped[:MAX_SKIPPED_NAMED]) + (f" and {more} more" if more > 0 else "")
+        names = ", ".join(skipped[:MAX_SKIPPED_NAMED])
+        if len(skipped) > MAX_SKIPPED_NAMED:
+            names += f" and {len(skipped) - MAX_SKIPPED_NAMED} more"
         log.warning("Skipped in %s (hidden, or not a %s file): %s", path, kind, names)
     if not chosen:
         raise InputError(f"{path} holds no {kind} files ({', '.join(sorted(suffixes))}).")

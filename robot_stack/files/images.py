@@ -1,6 +1,7 @@
 """Reads colour pictures as they look in a viewer, and depth pictures in metres."""
 
 import io
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,35 +9,25 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from recognition.arrays import Depth, Rgb
 from robot_stack.errors import InputError
-from robot_stack.files.arrays import MAX_MEDIAN_DEPTH
 from robot_stack.files.folders import check_file, files_under
+from robot_stack.files.units import METRES_IN, DepthValues, depth_in_metres
+
+log = logging.getLogger(__name__)
 
 MAX_PIXELS = 120_000_000  # room for a phone's 108 MP mode
 MAX_DEPTH_PIXELS = 25_000_000
 MAX_PICTURE_BYTES = 500_000_000
 SUFFIXES = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".heic",
-        ".heif",
-        ".jfif",
-        ".jpeg",
-        ".jpg",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    ]
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
+    | {".tif", ".tiff", ".webp"}
 )
 # Pillow knows more, but some of them (EPS) hand the file to another program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 
 pillow_heif.register_heif_opener()
 
@@ -46,7 +37,7 @@ def picture_files(path: str | Path) -> list[Path]:
     return files_under(Path(path), "picture", SUFFIXES)
 
 
-def read_picture(path: str | Path, max_side: int | None = None) -> np.ndarray:
+def read_picture(path: str | Path, max_side: int | None = None) -> Rgb:
     """The upright picture as (height, width, 3) RGB uint8, with transparency laid on white.
 
     Args:
@@ -58,7 +49,8 @@ def read_picture(path: str | Path, max_side: int | None = None) -> np.ndarray:
         if max_side is not None and (shrink := max_side / max(image.size)) < 1:
             image.draft(None, (int(image.width * shrink) or 1, int(image.height * shrink) or 1))
         ImageOps.exif_transpose(image, in_place=True)
-        picture = image if image.mode in ("RGB", "CMYK") and not image.has_transparency_data else as_rgb(image)
+        is_opaque_colour = image.mode in ("RGB", "CMYK") and not image.has_transparency_data
+        picture = image if is_opaque_colour else as_rgb(image)  # CMYK is kept for its colour profile
         if max_side is not None:
             picture.thumbnail((max_side, max_side))
         return np.array(as_rgb(_in_srgb(picture, image.info.get("icc_profile"))))
@@ -68,7 +60,7 @@ def picture_size(path: str | Path) -> tuple[int, int]:
     """(width, height) of the upright picture, without decoding it."""
     with _opened(Path(path), MAX_PIXELS) as image:
         # Pillow already reports a TIFF's size upright.
-        on_its_side = image.format != "TIFF" and image.getexif().get(0x0112) in (5, 6, 7, 8)
+        on_its_side = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
         return (image.height, image.width) if on_its_side else image.size
 
 
@@ -85,23 +77,38 @@ def as_rgb(image: Image.Image) -> Image.Image:
 
 def _in_srgb(image: Image.Image, icc_profile: bytes | None) -> Image.Image:
     """The colours that a viewer shows: phones save Display P3, whose numbers look dull if taken for sRGB."""
-    if icc_profile:
-        with suppress(OSError, ImageCms.PyCMSError):  # a viewer, too, ignores a profile that does not fit
-            profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile))
-            if not ImageCms.getProfileDescription(profile).startswith("sRGB"):
-                return (
-                    ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
-                )
+    if not icc_profile:
+        return image
+    with suppress(OSError, ImageCms.PyCMSError):  # a viewer, too, ignores a profile that does not fit
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile))
+        if not ImageCms.getProfileDescription(profile).startswith("sRGB"):
+            srgb = ImageCms.createProfile("sRGB")
+            return ImageCms.profileToProfile(image, profile, srgb, outputMode="RGB") or image
     return image
 
 
-def read_depth(path: str | Path) -> np.ndarray:
+def read_depth(path: str | Path, unit: float | None = None) -> Depth:
     """(height, width) float32 metres, 0 where unknown.
 
-    The file holds 16-bit millimetres (PNG, TIFF, PGM, .npy) or float metres (TIFF, PFM, .npy).
+    Args:
+        path: one channel of 16-bit or wider integers (PNG, TIFF, PGM, .npy), or of floats (TIFF, PFM, .npy).
+        unit: metres for each step of the stored values. By default integers are millimetres and floats metres.
     """
-    path = Path(path)
-    values = _depth_values(path)
+    return depth_in_metres(_read_depth_values(Path(path)), unit, path)
+
+
+def depth_unit_of(path: Path) -> float | None:
+    """The unit to take for a depth file when none is given. Integers do not state theirs, so that is warned of."""
+    if _read_depth_values(path).dtype.kind == "f":
+        return None
+    log.warning(
+        "%s is taken for millimetres. Give --depth-unit mm to confirm that, or its own unit: TUM's is 1/5000.", path
+    )
+    return METRES_IN["mm"]
+
+
+def _read_depth_values(path: Path) -> DepthValues:
+    values = _read_npy(path) if path.suffix.lower() == ".npy" else _read_samples(path)
     if values.ndim == 3 and values.shape[2] == 1:
         values = values[..., 0]
     if values.ndim != 2 or values.dtype.kind not in "uif" or values.itemsize < 2 or not values.size:
@@ -110,23 +117,23 @@ def read_depth(path: str | Path) -> np.ndarray:
             f"{values.shape}. Save one channel of 16-bit millimetres or of float metres, "
             "not a coloured or 8-bit preview."
         )
-    if values.dtype.kind != "f":
-        known = (values > 0) & (values < 65535)  # some cameras mark a hole with the top value
-        return np.where(known, values / 1000, 0).astype(np.float32)
-    known = np.isfinite(values) & (values > 0) & (values <= np.finfo(np.float32).max)
-    if known.any() and (median := float(np.median(values[known]))) > MAX_MEDIAN_DEPTH:
-        raise InputError(
-            f"{path} holds floats, which must be metres, but their median is {median:g}. "
-            "If they are millimetres, divide them by 1000 or save them as a 16-bit PNG."
-        )
-    return np.where(known, values, 0).astype(np.float32)
+    return values
 
 
-def _depth_values(path: Path) -> np.ndarray:
-    if path.suffix.lower() != ".npy":
-        with _opened(path, MAX_DEPTH_PIXELS) as image:
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.asarray(image)
+def _read_samples(path: Path) -> DepthValues:
+    with _opened(path, MAX_DEPTH_PIXELS) as image:
+        if image.format == "PPM" and image.mode.startswith("I"):
+            import cv2  # Pillow stretches a PGM's samples so that its maxval becomes 65535
+
+            samples = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+            if samples is None:
+                raise ValueError("its samples are cut short")
+            return np.asarray(samples)
+        ImageOps.exif_transpose(image, in_place=True)
+        return np.asarray(image)
+
+
+def _read_npy(path: Path) -> DepthValues:
     check_file(path, "depth", MAX_PICTURE_BYTES)
     try:
         values = np.lib.format.open_memmap(path, mode="r")

@@ -8,20 +8,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from recognition.arrays import Depth
 from robot_stack.errors import InputError
-from robot_stack.files.cameras import ASPECT_TOLERANCE, Camera
-from robot_stack.recordings.bags import read_bag
+from robot_stack.files.cameras import Camera, Size, same_aspect, size_of
 from robot_stack.recordings.folders import read_folder
-from robot_stack.recordings.frames import RecordedFrame
+from robot_stack.recordings.frames import RawFrame, RecordedFrame, working_size
+from robot_stack.recordings.registration import register_depth
+from robot_stack.recordings.ros.bag import is_bag
+from robot_stack.recordings.ros.rgbd import read_bag
 from robot_stack.recordings.videos import read_video
 
 log = logging.getLogger(__name__)
 
-BAG_SUFFIXES = (".bag", ".mcap", ".db3")
-# Along the longer side; typical of webcams, phones and RGB-D cameras.
-ASSUMED_VIEW_DEG = 65.0
-# Larger frames cost time and tell recognition and the servo nothing more.
-WORKING_SIDE_PX = 960
+ASSUMED_VIEW_DEG = 65.0  # along the longer side; typical of webcams, phones and RGB-D cameras
 
 
 def read_recording(
@@ -31,39 +30,54 @@ def read_recording(
     colour_topic: str | None = None,
     depth_topic: str | None = None,
     use_depth: bool = True,
+    depth_unit: float | None = None,
 ) -> Iterator[RecordedFrame]:
-    """Undistorted frames of at most WORKING_SIDE_PX, each with a camera, and any depth at the colour's size.
+    """Undistorted frames of at most WORKING_SIDE_PX, each with a camera, and any depth aligned to its colour.
 
     Args:
         path: a video, a folder of frames, a ROS 1 or ROS 2 bag, or an MCAP file.
-        camera: takes the place of the recording's own calibration.
+        camera: takes the place of the recording's own calibration of its colour camera.
         fps: the rate of frames that carry no time.
         colour_topic: in a bag that has several cameras.
         depth_topic: likewise.
         use_depth: False leaves out any depth.
+        depth_unit: metres for each step of the stored depth, in place of the recording's own.
     """
     path = Path(path)
     if not (path.is_file() or path.is_dir()):
         raise InputError(f"{path} does not exist, or is no file. Give a video, a folder of frames or a ROS bag.")
     if not 0 < fps < math.inf:
         raise InputError(f"--fps must be above 0, not {fps:g}.")
-    if path.suffix.lower() in BAG_SUFFIXES or (path / "metadata.yaml").is_file():
-        frames = read_bag(path, colour_topic, depth_topic, camera is None, use_depth)
+    if is_bag(path):
+        frames = read_bag(path, camera, colour_topic, depth_topic, use_depth, depth_unit)
     elif colour_topic or depth_topic:
         raise InputError(f"{path} is no ROS bag, so it has no topics. Drop --color-topic and --depth-topic.")
+    elif path.is_dir():
+        frames = read_folder(path, camera, fps, use_depth, depth_unit)
     else:
-        frames = read_folder(path, fps, use_depth) if path.is_dir() else read_video(path, fps)
-    lenses: dict[tuple[int, int], Camera] = {}
+        frames = read_video(path, camera, fps)
+
+    mode, working = None, None
     for frame in frames:
-        size = frame.rgb.shape[1], frame.rgb.shape[0]
-        if size not in lenses:
-            lenses[size] = _working_camera((camera or frame.camera or _assumed_camera(size)).resized(size), size)
-        yield _prepared(frame, lenses[size])
-    if not lenses:
+        size = frame.stored_size or size_of(frame.rgb)
+        if working is None or mode != (frame.camera, size):  # a Camera keeps its undistortion maps
+            mode, working = (frame.camera, size), _working_camera(frame, size)
+        yield _rectify(frame, working)
+    if working is None:
         raise InputError(f"{path} holds no frames.")
 
 
-def _assumed_camera(size: tuple[int, int]) -> Camera:
+def _working_camera(frame: RawFrame, stored: Size) -> Camera:
+    """The frame's camera once the image has square pixels and its working size."""
+    shown_width, shown_height = stored[0] * max(frame.pixel_aspect, 1), stored[1] / min(frame.pixel_aspect, 1)
+    shown = round(shown_width), round(shown_height)
+    camera = frame.camera or _assumed_camera(shown)
+    # Where pixels are not square, a calibration may be of the stored image or of the one that a player shows.
+    is_of_shown = camera.size is not None and same_aspect(camera.size, shown)
+    return camera.resized(shown if is_of_shown else stored).stretched(working_size(*shown))
+
+
+def _assumed_camera(size: Size) -> Camera:
     log.warning(
         "The recording has no calibration, so a view of %g degrees is assumed and the twists are rough. "
         "Give --camera FILE.",
@@ -73,19 +87,21 @@ def _assumed_camera(size: tuple[int, int]) -> Camera:
     return Camera(np.array([[focal, 0, (size[0] - 1) / 2], [0, focal, (size[1] - 1) / 2], [0, 0, 1]]), size=size)
 
 
-def _working_camera(camera: Camera, size: tuple[int, int]) -> Camera:
-    scale = min(1.0, WORKING_SIDE_PX / max(size))
-    return camera.resized((max(1, round(size[0] * scale)), max(1, round(size[1] * scale))))
+def _rectify(frame: RawFrame, camera: Camera) -> RecordedFrame:
+    rgb = camera.undistort(cv2.resize(frame.rgb, camera.size, interpolation=cv2.INTER_AREA))
+    return RecordedFrame(frame.time_s, rgb, _aligned_depth(frame, camera), Camera(camera.matrix, size=camera.size))
 
 
-def _prepared(frame: RecordedFrame, lens: Camera) -> RecordedFrame:
-    rgb, depth = cv2.resize(frame.rgb, lens.size, interpolation=cv2.INTER_AREA), frame.depth
-    if depth is not None:
-        (height, width), (rows, columns) = frame.rgb.shape[:2], depth.shape
-        if abs(columns / rows * height / width - 1) > ASPECT_TOLERANCE:
-            raise InputError(
-                f"Depth is {columns}x{rows} and colour {width}x{height}, so they show different views. "
-                "Record depth aligned to colour, or give --no-depth."
+def _aligned_depth(frame: RawFrame, camera: Camera) -> Depth | None:
+    if frame.depth is None:
+        return None
+    if frame.depth_sensor:
+        return register_depth(frame.depth, frame.depth_sensor, camera)
+    if not same_aspect(size_of(frame.depth), size_of(frame.rgb)):
+        raise InputError(
+            "Depth is {}x{} and colour {}x{}, so they show different views. ".format(
+                *size_of(frame.depth), *size_of(frame.rgb)
             )
-        depth = lens.undistort(cv2.resize(depth, lens.size, interpolation=cv2.INTER_NEAREST_EXACT))
-    return RecordedFrame(frame.time_s, lens.undistort(rgb), depth, Camera(lens.matrix, size=lens.size))
+            + "Record depth aligned to colour, or give --no-depth."
+        )
+    return camera.undistort(cv2.resize(frame.depth, camera.size, interpolation=cv2.INTER_NEAREST_EXACT))

@@ -1,12 +1,11 @@
 """Recognition, tracking and the servo over recorded frames: what the robot would have commanded."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
+from recognition.arrays import CameraMatrix, Depth, Rgb
 from recognition.detection import Detection, box_of
 from robot_stack.library.library import Library
 from robot_stack.recordings.frames import RecordedFrame
@@ -17,12 +16,12 @@ log = logging.getLogger(__name__)
 # A search costs many times what tracking does, so one frame in this many is searched.
 SEARCH_EVERY = 5
 # Frames for which a hidden object is waited for, before any object of its name will do.
-PATIENCE = 10
+MAX_LOST_FRAMES = 10
 DEFAULT_DT_S = 1 / 30
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class ReplayedFrame:
     """What was made of one frame.
 
     Attributes:
@@ -42,32 +41,56 @@ class Moment:
     @property
     def state(self) -> str:
         """`not_seen`, `tracked` for an object without a servo, or the servo's reason."""
-        return self.step.reason if self.step else "tracked" if self.seen else "not_seen"
+        if self.step:
+            return self.step.reason
+        return "tracked" if self.seen else "not_seen"
 
 
-def replay(name: str, frames: Iterable[RecordedFrame], library: Library, law: Any = "cascade") -> Iterator[Moment]:
+def replay(
+    name: str, frames: Iterable[RecordedFrame], library: Library, law: Any = "cascade"
+) -> Iterator[ReplayedFrame]:
     """Find the object, follow it, and ask the servo for a twist at each of `read_recording`'s frames."""
     controller = library.controller(name, law) if library.servo_source(name) else None
     if controller is None:
         log.warning('"%s" has no servo, so it is only tracked. Lend it one with: robot-stack teach --kind-of.', name)
     names = library.vocabulary().fitting(library.entry(name).name)
-    found, tracker, unseen, start_s, last_s = None, None, PATIENCE, None, 0.0
+    follower = _Follower(library, names)
+    start_s, last_s = None, 0.0
     for index, frame in enumerate(frames):
         assert frame.camera is not None
-        view = frame.rgb, frame.depth, frame.camera.matrix
-        mask = tracker.update(*view) if tracker else np.zeros(0, bool)
-        is_due = not mask.any() and unseen >= PATIENCE and (unseen - PATIENCE) % SEARCH_EVERY == 0
-        if is_due and (detections := library.find(frame.rgb, names, frame.depth, frame.camera.matrix)):
-            found = detections[0]
-            mask, tracker = found.mask, library.tracker(found, *view)
-            if controller:
-                controller.reset()
-        seen = replace(found, mask=mask, box=box_of(mask), position=None) if found and mask.any() else None
-        unseen = 0 if seen else unseen + 1
         start_s = frame.time_s if start_s is None else start_s
         time_s = frame.time_s - start_s
-        dt, last_s = time_s - last_s if time_s > last_s else DEFAULT_DT_S, time_s
-        step = (
-            controller.step(frame.rgb, mask, frame.camera.matrix, frame.depth, dt=dt) if controller and seen else None
-        )
-        yield Moment(index, time_s, frame, seen, step)
+        dt = time_s - last_s if time_s > last_s else DEFAULT_DT_S
+        last_s = time_s
+
+        seen, is_new = follower.update(frame.rgb, frame.depth, frame.camera.matrix)
+        step = None
+        if controller and seen:
+            if is_new:
+                controller.reset()
+            step = controller.step(frame.rgb, seen.mask, frame.camera.matrix, frame.depth, dt=dt)
+        yield ReplayedFrame(index, time_s, frame, seen, step)
+
+
+class _Follower:
+    """Detects an object of one of these names, tracks it, and detects again once it is lost."""
+
+    def __init__(self, library: Library, names: Sequence[str]) -> None:
+        self._library, self._names = library, names
+        self._found: Detection | None = None
+        self._tracker: Any = None
+        self._lost_frames = MAX_LOST_FRAMES
+
+    def update(self, rgb: Rgb, depth: Depth | None, camera_matrix: CameraMatrix) -> tuple[Detection | None, bool]:
+        """The object in this frame, if it is seen, and whether it has just been detected."""
+        if self._found and (mask := self._tracker.update(rgb, depth, camera_matrix)).any():
+            self._lost_frames = 0
+            return replace(self._found, mask=mask, box=box_of(mask), position=None), False
+        overdue = self._lost_frames - MAX_LOST_FRAMES
+        is_search_due = overdue >= 0 and overdue % SEARCH_EVERY == 0
+        if is_search_due and (detections := self._library.find(rgb, self._names, depth, camera_matrix)):
+            self._found, self._lost_frames = detections[0], 0
+            self._tracker = self._library.tracker(self._found, rgb, depth, camera_matrix)
+            return replace(self._found, box=box_of(self._found.mask), position=None), True
+        self._lost_frames += 1
+        return None, False

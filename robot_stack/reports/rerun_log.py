@@ -5,9 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from recognition.arrays import CameraMatrix, Depth, Mask, Pose, Rgb, Vector
 from robot_stack.errors import InputError
 
 JPEG_QUALITY = 90
+MAX_DEPTH = 65.0  # metres that 16-bit millimetres hold
 _TWIST = {"linear": ("vx", "vy", "vz"), "angular": ("wx", "wy", "wz")}
 
 
@@ -37,16 +39,16 @@ class RerunLog:
     def frame(
         self,
         time_s: float,
-        rgb: np.ndarray,
-        depth: np.ndarray | None = None,
-        camera_matrix: np.ndarray | None = None,
-        mask: np.ndarray | None = None,
+        rgb: Rgb,
+        depth: Depth | None = None,
+        camera_matrix: CameraMatrix | None = None,
+        mask: Mask | None = None,
         label: str | None = None,
-        twist: np.ndarray | None = None,
+        twist: Vector | None = None,
         score: float | None = None,
-        world_from_camera: np.ndarray | None = None,
+        world_from_camera: Pose | None = None,
     ) -> None:
-        """Log one camera frame, and whatever is known about it."""
+        """Log one camera frame, and whatever is known about it. `twist` is (6,), in m/s and rad/s."""
         rr, log = self._rerun, self._stream.log
         self._set_time(time_s)
         if world_from_camera is not None:
@@ -57,7 +59,7 @@ class RerunLog:
         if depth is None:
             log("world/camera/image/depth", rr.Clear(recursive=False))
         else:
-            millimetres = np.rint(np.clip(depth, 0, 65) * 1000).astype(np.uint16)
+            millimetres = np.rint(np.clip(depth, 0, MAX_DEPTH) * 1000).astype(np.uint16)
             log("world/camera/image/depth", rr.DepthImage(millimetres, meter=1000))
         if mask is None or not mask.any():
             log("world/camera/image/mask", rr.Clear(recursive=False))

@@ -8,30 +8,40 @@ from pathlib import Path
 
 import numpy as np
 
+from recognition.arrays import Matrix, Points, Vector
 from robot_stack.errors import InputError
-from robot_stack.files import images as pictures
+from robot_stack.files import images
 from robot_stack.files.folders import check_file, files_under
 from robot_stack.files.meshes.atlas import Mesh
 from robot_stack.files.meshes.triangles import check_triangles, declared_triangles
+from robot_stack.files.units import METRES_IN
 
 __all__ = ["Mesh", "mesh_files", "read_mesh"]
 
 
 MAX_MESH_BYTES = 200_000_000
-DENSE = 30_000  # triangles; a denser mesh is thinned to about half of this
+MAX_KEPT_TRIANGLES = 30_000  # a denser mesh is decimated to about half of this
 MIN_SIZE, MAX_SIZE = 0.01, 0.8  # metres, longest side: what one hand could fetch from a table
 SUFFIXES = frozenset({".obj", ".stl", ".ply", ".glb"})
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+GROUND_TOLERANCE = 0.002  # of its height, within which a model stands on a plane through the origin
+
+# The outline of a body with a handle along +Y, seen from above, in shares of its width along X.
+MIN_HANDLED_LENGTH, MAX_LENGTH = 1.1, 2.0
+ROUND_BODY_RADIUS = 0.56  # a half, and room for a scan that is not quite round
+MAX_BODY_RADIUS = 0.65  # of a body of any outline, on the side away from the handle
+HANDLE_HALF_WIDTH = 0.25
+AXIS_TOLERANCE, ROUND_AXIS_TOLERANCE = 0.05, 0.1  # within which the file's own axis is kept
+MAX_HANDLE_SHIFT = 0.25  # of the outline's length, by which a handle moves its middle
 
 
 def mesh_files(path: str | Path) -> list[Path]:
     """The file at `path`, or the meshes in that folder and its subfolders."""
-    return files_under(Path(path), "mesh", SUFFIXES, companions=pictures.SUFFIXES | {".mtl"})
+    return files_under(Path(path), "mesh", SUFFIXES, companions=images.SUFFIXES | {".mtl"})
 
 
 def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Mesh:
-    """The model in the object frame, with all its colours in one texture. A dense scan is thinned out.
+    """The model in the object frame, with all its colours in one texture. A dense scan is decimated.
 
     Args:
         path: an OBJ, STL, PLY or GLB file.
@@ -50,11 +60,11 @@ def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Me
     if (up or _upward_axis(path, vertices)) == "y":
         vertices = vertices @ Z_UP_FROM_Y_UP.T
     mesh = mesh._replace(vertices=vertices - (*_body_axis(vertices[:, :2]), 0))
-    if len(mesh.faces) > DENSE:
-        from robot_stack.files.meshes.decimate import decimated
+    if len(mesh.faces) > MAX_KEPT_TRIANGLES:
+        from robot_stack.files.meshes.decimate import decimate
 
-        mesh = decimated(mesh, DENSE // 2)
-    if np.sort(np.ptp(mesh.vertices, axis=0) if len(mesh.faces) else np.zeros(3))[1] == 0:
+        mesh = decimate(mesh, MAX_KEPT_TRIANGLES // 2)
+    if not len(mesh.faces) or np.count_nonzero(np.ptp(mesh.vertices, axis=0)) < 2:
         raise InputError(f"{path} has no surface: its triangles are only lines or specks. Export it again.")
     return mesh._replace(vertices=mesh.vertices - (0, 0, mesh.vertices[:, 2].max()))
 
@@ -67,9 +77,9 @@ def _load(path: Path) -> Mesh:
     content = path.read_bytes()
     try:
         check_triangles(path, declared_triangles(content, suffix))
-        from robot_stack.files.meshes.parse import parsed  # trimesh takes a second to import
+        from robot_stack.files.meshes.parse import parse_mesh  # trimesh takes a second to import
 
-        mesh = parsed(path, content)
+        mesh = parse_mesh(path, content)
     except InputError:
         raise
     except Exception as error:  # trimesh's parsers fail in whatever way the damage leads them
@@ -85,7 +95,7 @@ def _check_size(path: Path, longest_side: float, scale: float) -> None:
     fitting = [
         f"If the file is in {unit}, it is {longest_side * metres:.3g} m: use --mesh-units {unit} "
         f"(in a scene file, scale: {metres:g})."
-        for unit, metres in UNITS.items()
+        for unit, metres in METRES_IN.items()
         if MIN_SIZE <= longest_side * metres <= MAX_SIZE
     ]
     advice = " ".join(fitting) or "Give --mesh-scale (in a scene file, scale) in metres per unit."
@@ -95,25 +105,35 @@ def _check_size(path: Path, longest_side: float, scale: float) -> None:
     )
 
 
-def _upward_axis(path: Path, vertices: np.ndarray) -> str:
-    _, stands_on_y, stands_on_z = np.abs(vertices.min(axis=0)) < 0.002 * np.ptp(vertices, axis=0)
-    y_up = stands_on_y if stands_on_y != stands_on_z else path.suffix.lower() == ".glb"
-    return "y" if y_up else "z"
+def _upward_axis(path: Path, vertices: Points) -> str:
+    _, stands_on_y, stands_on_z = np.abs(vertices.min(axis=0)) < GROUND_TOLERANCE * np.ptp(vertices, axis=0)
+    if stands_on_y != stands_on_z:
+        return "y" if stands_on_y else "z"
+    return "y" if path.suffix.lower() == ".glb" else "z"
 
 
-def _body_axis(xy: np.ndarray) -> np.ndarray:
-    """Where the vertical axis lies: in the middle of the outline, less any handle.
+def _body_axis(xy: Matrix) -> Vector:
+    """(2,) where the vertical axis lies: in the middle of the (n, 2) outline, less any handle.
 
     A file whose own axis is about there keeps it, since its author knew the shape best.
     """
     low, high = xy.min(axis=0), xy.max(axis=0)
     width, length = high - low
-    axis: np.ndarray = (low + high) / 2
-    round_axis = np.array([axis[0], low[1] + width / 2])
-    outside = xy[np.linalg.norm(xy - round_axis, axis=1) > 0.56 * width] - round_axis
-    is_handle = (np.abs(outside[:, 0]) < 0.25 * width) & (outside[:, 1] > 0)
-    if 1.1 * width < length < 2 * width and is_handle.all():
-        return np.zeros(2) if np.linalg.norm(round_axis) < 0.1 * width else round_axis
-    room_for_handle = abs(axis[0]) < 0.05 * width and -0.05 * length < axis[1] < 0.25 * length
-    is_plausible = room_for_handle and abs(low[1]) < 0.65 * width and length < 2 * width
-    return np.zeros(2) if is_plausible or np.linalg.norm(axis) < 0.05 * width else axis
+    middle = (low + high) / 2
+    has_room_for_handle = length < MAX_LENGTH * width
+
+    round_axis = np.array([middle[0], low[1] + width / 2])
+    outside = xy[np.linalg.norm(xy - round_axis, axis=1) > ROUND_BODY_RADIUS * width] - round_axis
+    is_on_handle = (np.abs(outside[:, 0]) < HANDLE_HALF_WIDTH * width) & (outside[:, 1] > 0)
+    if has_room_for_handle and length > MIN_HANDLED_LENGTH * width and is_on_handle.all():
+        is_own_axis = np.linalg.norm(round_axis) < ROUND_AXIS_TOLERANCE * width
+        return np.zeros(2) if is_own_axis else round_axis
+
+    is_centred = np.linalg.norm(middle) < AXIS_TOLERANCE * width
+    is_centred_but_for_handle = (
+        has_room_for_handle
+        and abs(middle[0]) < AXIS_TOLERANCE * width
+        and -AXIS_TOLERANCE * length < middle[1] < MAX_HANDLE_SHIFT * length
+        and abs(low[1]) < MAX_BODY_RADIUS * width
+    )
+    return np.zeros(2) if is_centred or is_centred_but_for_handle else middle

@@ -66,12 +66,12 @@ def test_a_large_photo_on_its_side_gives_boxes_in_the_upright_full_picture(tmp_p
     np.testing.assert_allclose(line["detections"][0]["box"], np.multiply(box_of(TRUTH), 4), atol=24)
 
 
-@pytest.mark.parametrize("distortion", [0, -0.1])
-def test_depth_gives_a_position_even_for_what_lies_flat(folder, tmp_path, distortion):
-    Image.fromarray(np.full(TRUTH.shape, 500, np.uint16)).save(tmp_path / "depth.png")
+@pytest.mark.parametrize(("distortion", "steps", "unit"), [(0, 500, []), (-0.1, 2500, ["--depth-unit", "1/5000"])])
+def test_depth_gives_a_position_even_for_what_lies_flat(folder, tmp_path, distortion, steps, unit):
+    Image.fromarray(np.full(TRUTH.shape, steps, np.uint16)).save(tmp_path / "depth.png")
     camera = {"camera_matrix": [400, 0, 240, 0, 400, 150, 0, 0, 1], "distortion_coefficients": [distortion, 0, 0, 0]}
     (tmp_path / "camera.yaml").write_text(json.dumps(camera))
-    options = "--depth", tmp_path / "depth.png", "--camera", tmp_path / "camera.yaml"
+    options = "--depth", tmp_path / "depth.png", "--camera", tmp_path / "camera.yaml", *unit
     (found,) = run("find", "red tea", folder / "with.png", *options)[1][0]["detections"]
     row, column = np.median(np.argwhere(TRUTH), axis=0)
     np.testing.assert_allclose(found["position"], [(column - 240) / 800, (row - 150) / 800, 0.5], atol=0.006)

@@ -5,12 +5,15 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
+from robot_stack.commands.app import app
+from robot_stack.errors import InputError
 from robot_stack.files.cameras import Camera
 from robot_stack.library.library import Library
 from robot_stack.recordings.frames import RecordedFrame
 from robot_stack.recordings.reading import read_recording
-from robot_stack.recordings.replay import PATIENCE, SEARCH_EVERY, replay
+from robot_stack.recordings.replay import MAX_LOST_FRAMES, SEARCH_EVERY, replay
 from servoing.poses import moved, orbit_pose
 from simulation.camera import pinhole
 from simulation.generators import generate
@@ -73,6 +76,21 @@ def test_a_ros_1_bag_is_tracked_on_the_right_object(tmp_path, run):
         assert (moment.seen.mask & (view.ids == 0)).sum() > 0.85 * (moment.seen.mask | (view.ids == 0)).sum()
 
 
+def test_the_commands_messages_name_its_options_and_they_work(tmp_path, run):
+    view = run[0][0]
+    with Bag(tmp_path) as bag:
+        bag.image("/rgb", 0, view.rgb, "rgb8")
+        bag.image("/depth", 0, (1000 * view.depth).astype(np.float32), "32FC1")
+    camera = {"camera_matrix": MATRIX.tolist(), "resolution": SIZE}
+    (tmp_path / "rig.json").write_text(json.dumps({"head": camera, "wrist": camera}))
+    line = ["replay", "cup", bag.path, "--out", tmp_path / "out", "--camera", tmp_path / "rig.json"]
+    for option, value in (("--camera-name", "wrist"), ("--depth-unit", "mm")):
+        with pytest.raises(InputError, match=option):
+            CliRunner().invoke(app, list(map(str, line)), catch_exceptions=False)
+        line += [option, value]
+    assert "seen in 1 of 1" in CliRunner().invoke(app, list(map(str, line))).stdout
+
+
 def test_the_object_is_followed_through_frames_without_depth(tmp_path, run):
     video = write_video(tmp_path / "run.mp4", [view.rgb for view, _ in run])
     first, *rest = read_recording(video, Camera(MATRIX))
@@ -85,7 +103,7 @@ def test_the_object_is_followed_through_frames_without_depth(tmp_path, run):
 def test_an_object_that_is_hidden_gets_no_twist_and_is_found_again(run):
     view = run[0][0]
     dark = (0 * view.rgb, 0 * view.depth)
-    pictures = [dark, *[(view.rgb, view.depth)] * SEARCH_EVERY, *[dark] * (PATIENCE + 2), (view.rgb, view.depth)]
+    pictures = [dark, *[(view.rgb, view.depth)] * SEARCH_EVERY, *[dark] * (MAX_LOST_FRAMES + 2), (view.rgb, view.depth)]
     frames = [RecordedFrame(index * DT, *picture, Camera(MATRIX)) for index, picture in enumerate(pictures)]
     moments = list(replay("cup", frames, Library()))
     assert [moment.index for moment in moments if moment.step] == [SEARCH_EVERY, len(frames) - 1]

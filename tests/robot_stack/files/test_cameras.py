@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import cv2
@@ -31,7 +32,13 @@ def test_the_examples_load():
 
 @pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
 @pytest.mark.parametrize(
-    "keys", [("camera_matrix", "distortion_coefficients"), ("cameraMatrix", "distCoeffs"), ("K", "D")]
+    "keys",
+    [
+        ("camera_matrix", "distortion_coefficients"),
+        ("cameraMatrix", "distCoeffs"),
+        ("K", "D"),
+        ("K", "distortion_vector"),
+    ],
 )
 def test_what_opencv_writes_is_read(tmp_path, suffix, keys):
     storage = cv2.FileStorage(str(tmp_path / f"c.{suffix}"), cv2.FILE_STORAGE_WRITE)
@@ -43,6 +50,93 @@ def test_what_opencv_writes_is_read(tmp_path, suffix, keys):
     camera = read_camera(tmp_path / f"c.{suffix}")
     assert camera.size == (320, 240)
     assert np.allclose(camera.matrix, MATRIX) and np.allclose(camera.distortion, DISTORTION)
+
+
+@pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
+@pytest.mark.parametrize("key", ["cameraResolution", "image_size"])
+def test_a_size_written_as_a_pair_scales_the_camera(tmp_path, suffix, key):
+    storage = cv2.FileStorage(str(tmp_path / f"c.{suffix}"), cv2.FILE_STORAGE_WRITE)
+    storage.startWriteStruct(key, cv2.FileNode_SEQ | cv2.FileNode_FLOW)
+    for side in (320, 240):
+        storage.write("", side)
+    storage.endWriteStruct()
+    storage.write("cameraMatrix", MATRIX)
+    storage.release()
+    assert read_camera(tmp_path / f"c.{suffix}").resized((400, 300)).matrix[0, 0] == 375
+
+
+OPEN3D = {"width": 320, "height": 240, "intrinsic_matrix": MATRIX.T.ravel().tolist()}
+KALIBR = """cam0:
+  camera_model: pinhole
+  intrinsics: [300, 305, 161, 118]
+  distortion_model: radtan
+  distortion_coeffs: [-0.3, 0.1, 0.002, 0]
+  resolution: [320, 240]
+  rostopic: /cam0/image_raw
+"""
+SCALARS = "fx: 300\nfy: 305\ncx: 161\ncy: 118\nwidth: 320\nheight: 240\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "distortion", "fisheye"),
+    [
+        (json.dumps(OPEN3D, indent="\t"), [], False),
+        (json.dumps({"extrinsic": [0] * 16, "intrinsic": OPEN3D}, separators=(",", ":")), [], False),
+        (KALIBR, [-0.3, 0.1, 0.002, 0], False),
+        (KALIBR.replace("radtan", "equi"), [-0.3, 0.1, 0.002, 0], True),
+        (SCALARS + "model: distortion.inverse_brown_conrady\ncoeffs: [0.1, 0, 0, 0, 0]", [0.1, 0, 0, 0, 0], False),
+        (SCALARS + "k1: 0.1\nk2: 0.2\nk3: 0.3\np1: 0.001\np2: 0.002", [0.1, 0.2, 0.001, 0.002, 0.3], False),
+        (
+            "".join(f"Camera.{line}\n" for line in (SCALARS + "type: KannalaBrandt8\nk1: 0.1\nk4: 0.4").split("\n")),
+            [0.1, 0, 0, 0.4],
+            True,
+        ),
+    ],
+    ids=["Open3D", "Open3D view", "Kalibr", "Kalibr fisheye", "RealSense", "scalars", "ORB-SLAM"],
+)
+def test_other_tools_files_are_read(tmp_path, caplog, text, distortion, fisheye):
+    camera = read(tmp_path, text)
+    assert (camera.size, camera.distortion.tolist(), camera.fisheye) == ((320, 240), distortion, fisheye)
+    assert np.array_equal(camera.matrix, MATRIX)
+    assert not caplog.text
+
+
+def test_one_of_several_cameras_is_asked_for(tmp_path):
+    with pytest.raises(InputError, match="--camera-name: cam0, cam1"):
+        read(tmp_path, KALIBR + KALIBR.replace("cam0", "cam1").replace("300", "400"))
+    assert read_camera(tmp_path / "camera.yaml", "cam1").matrix[0, 0] == 400
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("radial_terms: [-0.3, 0.1]", 'radial_terms.*"distortion_coefficients"'),
+        ("verzeichnung: [-0.3, 0.1, 0, 0, 0]", 'verzeichnung.*"distortion_coefficients"'),
+        ("sensor_mode: [640, 480]", 'sensor_mode.*"image_width"'),
+        ("optics: fisheye", 'optics.*"distortion_model"'),
+        ("camera_model: omni", "omni"),
+        ("D: [0.1, 0.02, -0.05, 0.03]", "four distortion coefficients and no model"),
+    ],
+)
+def test_a_key_that_may_change_the_result_is_refused_by_name(tmp_path, line, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, f"K: {MATRIX.tolist()}\n{line}")
+
+
+def test_any_other_unknown_key_and_a_missing_size_are_warned_of(tmp_path, caplog):
+    read(tmp_path, f"K: {MATRIX.tolist()}\nflipped: true\nboard_size: [9, 6]")
+    assert "not used: flipped\n" in caplog.text and "image_width" in caplog.text
+
+
+@pytest.mark.parametrize(("line", "unit"), [("DepthMapFactor: 5000.0", 0.0002), ("depth_scale: 0.00025", 0.00025)])
+def test_a_depth_scale_is_read_either_way_round(tmp_path, line, unit):
+    assert read(tmp_path, SCALARS + line).depth_unit == unit
+
+
+def test_the_projection_matrix_is_the_camera_of_rectified_images(tmp_path):
+    camera = read(tmp_path, ROS + "projection_matrix: [500, 0, 319.5, 0, 0, 500, 239.5, 0, 0, 0, 1, 0]")
+    rectified = camera.resized((320, 240)).rectified()
+    assert rectified.matrix.tolist() == [[250, 0, 159.5], [0, 250, 119.5], [0, 0, 1]] and not rectified.has_distortion
 
 
 def test_a_message_echoed_from_a_topic_is_read(tmp_path):

@@ -10,6 +10,7 @@ from PIL import Image, ImageCms
 
 from robot_stack.errors import InputError
 from robot_stack.files.images import picture_files, picture_size, read_depth, read_picture
+from robot_stack.files.units import parse_depth_unit
 
 QUARTERS = np.kron([[[250, 0, 0], [0, 250, 0]], [[0, 0, 250], [250, 250, 0]]], np.ones((32, 48, 1))).astype(np.uint8)
 # How a camera stores the upright picture under each EXIF orientation.
@@ -110,9 +111,35 @@ def test_depth_reads_in_metres_with_zero_for_holes(tmp_path, name):
     assert depth.tolist() == [[0.5, 0], [0, 1.25]]
 
 
+@pytest.mark.parametrize("content", [b"P5 2 1 4095\n\x01\xf4\x04\xe2", b"P2\n# Kinect\n2 1\n10000\n500 1250\n"])
+def test_a_pgm_is_not_rescaled_by_its_maxval(tmp_path, content):
+    (tmp_path / "depth.pgm").write_bytes(content)
+    assert read_depth(tmp_path / "depth.pgm").tolist() == [[0.5, 1.25]]
+
+
+@pytest.mark.parametrize(
+    ("unit", "value"), [("mm", 500.0), ("CM", 50.0), ("m", 0.5), ("1/5000", np.uint16(2500)), ("2.5e-4", 2000)]
+)
+def test_depth_is_read_in_the_unit_given(tmp_path, unit, value):
+    np.save(tmp_path / "depth.npy", np.full((2, 2), value))
+    assert np.allclose(read_depth(tmp_path / "depth.npy", parse_depth_unit(unit)), 0.5)
+
+
+@pytest.mark.parametrize("unit", ["5000", "0", "-1", "1/0", "nan", "furlong", ""])
+def test_a_unit_that_cannot_be_is_refused(unit):
+    with pytest.raises(InputError, match="1/5000"):
+        parse_depth_unit(unit)
+
+
+def test_metres_taken_for_millimetres_are_refused(tmp_path):
+    np.save(tmp_path / "depth.npy", np.full((2, 2), 0.5))
+    with pytest.raises(InputError, match=r"--depth-unit m\."):
+        read_depth(tmp_path / "depth.npy", 0.001)
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
-    [(np.ones((4, 4), np.uint8), "8-bit"), (QUARTERS, "one channel"), (np.full((4, 4), 700.0), "divide them by 1000")],
+    [(np.ones((4, 4), np.uint8), "8-bit"), (QUARTERS, "one channel"), (np.full((4, 4), 700.0), "--depth-unit mm")],
 )
 def test_what_is_not_depth_is_refused(tmp_path, values, message):
     np.save(tmp_path / "depth.npy", values)

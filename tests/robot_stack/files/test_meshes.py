@@ -70,12 +70,13 @@ def test_materials_and_tiled_textures_share_one_atlas(tmp_path):
     assert face_colours(mesh)[upwards].tolist() == [[255, 0, 0], [0, 0, 255], [0, 255, 0]]
 
 
-@pytest.mark.parametrize("suffix", [".obj", ".ply", ".glb"])
-def test_vertex_colours_become_a_texture(tmp_path, suffix):
+@pytest.mark.parametrize(("suffix", "level"), [(".obj", 200), (".ply", 200), (".glb", 229)])
+def test_vertex_colours_become_a_texture(tmp_path, suffix, level):
+    """In glTF they are linear light, in which 200 is sRGB's 229."""
     model = mug()
     model.visual.vertex_colors = np.where(np.arange(len(model.vertices))[:, None] < 34, (200, 0, 0), (0, 0, 200))
     model.export(tmp_path / f"mug{suffix}")
-    assert face_colours(read_mesh(tmp_path / f"mug{suffix}")).tolist() == [[200, 0, 0]] * 64 + [[0, 0, 200]] * 12
+    assert face_colours(read_mesh(tmp_path / f"mug{suffix}")).tolist() == [[level, 0, 0]] * 64 + [[0, 0, level]] * 12
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 """Whatever is typed at any key of a scene, arm, goal or camera file is read, or refused by the file's name."""
 
+import json
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from robot_stack.errors import InputError
 from robot_stack.files.cameras import read_camera
@@ -28,7 +29,7 @@ SAMPLES = {
     "scene of meshes": (read_scene, "objects: [{id: a, mesh: a.obj, scale: 1, up: y, xy: [0.5, 0]}]"),
     "arm": (read_arm, (CONFIGS / "arms/xarm6.yaml").read_text("utf-8")),
     "goal": (read_goal, (CONFIGS / "goals/side.yaml").read_text("utf-8")),
-    "goal as a pose": (read_goal, yaml.safe_dump(POSE)),
+    "goal as a pose": (read_goal, json.dumps(POSE)),
     "camera": (read_camera, (CONFIGS / "cameras/ros_camera_info.yaml").read_text("utf-8")),
 }
 
@@ -43,13 +44,13 @@ def places(node):
 @given(source=st.data(), value=VALUES, is_deleted=st.booleans())
 def test_any_value_at_any_key(tmp_path_factory, kind, source, value, is_deleted):
     read, text = SAMPLES[kind]
-    tree, path = yaml.safe_load(text), tmp_path_factory.getbasetemp() / "typed.yaml"
+    tree, path = YAML(typ="safe").load(text), tmp_path_factory.getbasetemp() / "typed.yaml"
     *outer, key = source.draw(st.sampled_from(places(tree)))
     holder = reduce(getitem, outer, tree)
     holder[key] = value
     if is_deleted:
         del holder[key]
-    path.write_text(yaml.safe_dump(tree, sort_keys=False), "utf-8")
+    YAML(typ="safe").dump(tree, path)
     try:
         read(path)
     except InputError as error:

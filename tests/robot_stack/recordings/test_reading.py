@@ -1,3 +1,6 @@
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -32,6 +35,78 @@ def test_a_phone_video_is_turned_upright(tmp_path):
     (frame,) = read_recording(write_video(tmp_path / "phone.mp4", [stored], rotation=-90))
     assert frame.rgb.shape == (64, 48, 3)
     assert frame.rgb[:14].min() > 200 > frame.rgb[18:].max()
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_every_display_matrix_is_applied(tmp_path, quarters, mirrored):
+    stored = shade(0)
+    stored[:16, :16] = 255
+    (frame,) = read_recording(write_video(tmp_path / "a.mp4", [stored], rotation=90 * quarters, mirrored=mirrored))
+    shown = np.fliplr(np.rot90(stored, quarters)) if mirrored else np.rot90(stored, quarters)
+    assert np.array_equal(frame.rgb > 128, shown > 128)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_pixels_are_made_square(tmp_path, rotation):
+    stored = shade(0, (48, 48))
+    stored[8:40, 12:36] = 255
+    (frame,) = read_recording(write_video(tmp_path / "a.mp4", [stored], rotation=rotation, pixel_aspect=Fraction(4, 3)))
+    assert np.ptp(np.argwhere(frame.rgb[..., 0] > 128), axis=0).tolist() == [31, 31]
+
+
+@pytest.mark.parametrize(("fx", "cx", "size"), [(60, 23.5, (48, 48)), (80, 31.5, (64, 48))])
+def test_a_calibration_may_be_of_the_stored_or_the_square_pixels(tmp_path, fx, cx, size):
+    video = write_video(tmp_path / "a.mp4", [shade(0, (48, 48))], pixel_aspect=Fraction(4, 3))
+    (frame,) = read_recording(video, Camera(np.array([[fx, 0, cx], [0, 80, 23.5], [0, 0, 1]]), size=size))
+    assert np.allclose(frame.camera.matrix, [[80, 0, 31.5], [0, 80, 23.5], [0, 0, 1]])
+
+
+def hlg(light):
+    scene = 0.265 * light
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), 0.17883 * np.log(abs(12 * scene - 0.28467)) + 0.55991)
+
+
+def pq(light):
+    power = (203 * light / 10_000) ** (2610 / 16384)
+    return ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+
+
+@pytest.mark.parametrize(("transfer", "encode"), [("arib-std-b67", hlg), ("smpte2084", pq)])
+def test_hdr_comes_back_as_the_srgb_that_it_was_made_from(tmp_path, transfer, encode):
+    colour = np.array([210, 150, 40])
+    bt2020_from_bt709 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]]
+    red, green, blue = encode(bt2020_from_bt709 @ ((colour / 255 + 0.055) / 1.055) ** 2.4)
+    luma = 0.2627 * red + 0.6780 * green + 0.0593 * blue
+    codes = [64 + 876 * luma, 512 + 896 * (blue - luma) / 1.8814, 512 + 896 * (red - luma) / 1.4746]
+    tags = {"color_trc": transfer, "color_primaries": "bt2020", "colorspace": "bt2020nc", "color_range": "tv"}
+    with av.open(str(tmp_path / "hdr.mkv"), "w") as video:
+        stream = video.add_stream("ffv1", rate=10, options=tags, width=64, height=48, pix_fmt="yuv420p10le")
+        picture = av.VideoFrame(64, 48, "yuv420p10le")
+        for plane, code in zip(picture.planes, codes, strict=True):
+            plane.update(np.full(plane.buffer_size // 2, round(code), "<u2").tobytes())
+        video.mux([*stream.encode(picture), *stream.encode(None)])
+    (frame,) = read_recording(tmp_path / "hdr.mkv")
+    assert np.allclose(frame.rgb, colour, atol=4)
+
+
+@pytest.mark.parametrize(
+    ("files", "option", "metres", "is_warned"),
+    [
+        ({}, None, 2.5, True),
+        ({}, 1 / 5000, 0.5, False),
+        ({"rgb.txt": "", "depth.txt": ""}, None, 0.5, True),
+        ({"rgb.txt": "", "depth.txt": ""}, 0.001, 2.5, False),
+        ({"camera.yaml": "K: [70, 0, 32, 0, 70, 24, 0, 0, 1]\ndepth_unit: 1/10000"}, None, 0.25, False),
+    ],
+)
+def test_a_folders_depth_unit_is_given_known_or_warned_of(tmp_path, caplog, files, option, metres, is_warned):
+    save(tmp_path, "rgb/1305031102.10.png", shade(0))
+    save(tmp_path, "depth/1305031102.11.png", np.full((48, 64), 2500, np.uint16))
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert np.allclose(next(read_recording(tmp_path, depth_unit=option)).depth, metres)
+    assert ("--depth-unit" in caplog.text) == is_warned
 
 
 @pytest.mark.parametrize(
