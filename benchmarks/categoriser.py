@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
 from recognition.categoriser.classifier import Categoriser
-from recognition.categoriser.measurements import unlikeness
+from recognition.categoriser.measurements import orientation_distance
 from robot_stack.teaching.categories import measure_files
 from robot_stack.teaching.categoriser import generated_classes
 
@@ -48,26 +48,15 @@ def _beside_the_paper(categoriser: Categoriser, data: Path) -> list[str]:
         width = np.median([texture.width for texture in found.textures])
         evidence = (
             f"{found.textured_share:.0%}",
-            f"{unlikeness(found.textures):.2f}",
+            f"{orientation_distance(found.textures):.2f}",
             f"{found.alike:.2f}",
             f"{width:.0f}",
         )
         rows.append((name, published, found.category, *evidence))
-        agreed += [name] * (found.category == published)
-    one_texture = len({"leopard", "sunflower", "keyboard"} & set(agreed))
+        if found.category == published:
+            agreed.append(name)
     return [
-        "The paper's classes are up to 100 Caltech photos each, cluttered backgrounds included, where the paper chose "
-        "samples on plain ones. No rule or parameter is fitted to them. They are not a blind test either: this is "
-        "the third design of the second step to be run on them, and the first two agreed on 7 and 4.",
-        table(
-            ("Class", "Paper", "Here", "Textured", "Unlikeness", "P(one texture)", "Grey width"),
-            rows,
-        ),
-        table(
-            ("Agreement with the paper", "Measured", "Target"),
-            [
-                ("All classes", f"{len(agreed)} of 12", "≥ 10"),
-                ("Leopard, sunflower, keyboard", f"{one_texture} of 3", "≥ 2"),
-            ],
-        ),
+        f"On up to 100 Caltech photos a class, cluttered ones included, it agrees with the paper on {len(agreed)} of "
+        f"{len(PAPER)} classes. No parameter is fitted to them, but they guided the design of the second step.",
+        table(("Class", "Paper", "Here", "Textured", "Orientation distance", "P(one texture)", "Grey width"), rows),
     ]

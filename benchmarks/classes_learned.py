@@ -5,25 +5,24 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.photographs.caltech import PAPER, SPLITS, error, rates
 from benchmarks.tables import section, table
-from recognition import learned
 from recognition.detector.training.fit import TrainingConfig
 
 TITLE = "Classes in Caltech photographs, with learned features"
-# Each column's negatives, photos (None for the paper's number) and target.
+# Each column's negatives, and photos (None for the paper's number).
 SETTINGS = {
-    "Paper's sizes, 200 negatives": (200, None, "≤ 2%"),
-    "Five photos, 200 negatives": (200, 5, "≤ 5%"),
-    "Five photos, no negatives": (0, 5, ""),
+    "Paper's sizes, 200 negatives": (200, None),
+    "Five photos, 200 negatives": (200, 5),
+    "Five photos, no negatives": (0, 5),
 }
 
 
 def run() -> str:
     data = data_folder()
-    if data is None or not learned.available():
-        return section(TITLE, "Skipped: it needs the photographs in `ROBOT_STACK_DATA`, and the extra `learned`.")
+    if data is None:
+        return section(TITLE, "Skipped: it needs the photographs in `ROBOT_STACK_DATA`.")
     errors = {
         name: [
-            error(rates(data, kind, TrainingConfig("learned"), given, photos)) for given, photos, _ in SETTINGS.values()
+            error(rates(data, kind, TrainingConfig("learned"), given, photos)) for given, photos in SETTINGS.values()
         ]
         for name, kind in PAPER.items()
     }
@@ -34,5 +33,5 @@ def run() -> str:
         f"The mean of the miss and false-positive rates over the same {SPLITS} splits as without them. Settings were "
         "chosen on cup, coffee mug and computer mouse. DINOv2 was pretrained on pictures from the web, "
         "which may include some of these.",
-        table(["Class", *SETTINGS], [*rows, ("Target", *(target for *_, target in SETTINGS.values()))]),
+        table(["Class", *SETTINGS], rows),
     )

@@ -14,7 +14,6 @@ from benchmarks.peers.plain_kpca import PlainClassifier, plain_maps
 from benchmarks.photographs.caltech import BACKGROUNDS, DEVELOPMENT, PAPER, album
 from benchmarks.photographs.rooms import read_rooms
 from benchmarks.tables import section, table
-from recognition import learned
 from recognition.detector.detect import search
 from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.negatives import Negatives
@@ -35,15 +34,15 @@ def run() -> str:
     cups, backgrounds = ([p.rgb for p in album(data, folder)] for folder in (DEVELOPMENT["cup"].folder, BACKGROUNDS))
     rooms = [room.rgb for room in read_rooms(data) if room.large("cup") and room.rgb.shape[1] > room.rgb.shape[0]]
     scenes = [cv2.resize(rgb, (640, 480)) for rgb in rooms[:SCENES]]
-    rows = _learned(cups[:PHOTOS], scenes) if learned.available() else []  # first, while nothing is cached
+    rows = _learned(cups[:PHOTOS], scenes)  # first, while nothing is cached
     rows = [*_classical(cups, backgrounds[:PHOTOS], scenes), _growth(album(data, PAPER["watch"].folder)), *rows]
     return section(
         TITLE,
         f"Wall-clock times in one run on {cv2.getNumThreads()} thread(s); medians over pictures. The plain version is "
         "the paper's Method 2 with `skimage.filters.gabor`, `KernelPCA` and `SVC`; its filtering is timed on "
         f"{SLOW_SAMPLES} pictures and scaled to the training set. A tuned twin filters by FFT. Neither locates the "
-        "object or learns to search. Searches include masks, on rooms that hold a cup.",
-        table(["Case", "Ours", "Peer", "Ratio", "Target"], rows),
+        "object or trains a detector. Searches include masks, on rooms that hold a cup.",
+        table(["Case", "Ours", "Peer", "Ratio"], rows),
     )
 
 
@@ -57,9 +56,9 @@ def _median(work: Callable[[Any], Any], items: Iterable[Any]) -> float:
     return float(np.median([_timed(partial(work, item))[0] for item in items]))
 
 
-def _row(case: str, ours: float, peer: float | None, target: str = "") -> tuple[str, ...]:
+def _row(case: str, ours: float, peer: float | None) -> tuple[str, ...]:
     shown = [f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms" for seconds in (ours, peer or 0)]
-    return (case, *shown, f"{peer / ours:.1f}x", target) if peer else (case, shown[0], "", "", target)
+    return (case, *shown, f"{peer / ours:.1f}x") if peer else (case, shown[0], "", "")
 
 
 def _classical(cups: list, negatives: list, scenes: list) -> list[tuple[str, ...]]:
@@ -77,12 +76,12 @@ def _classical(cups: list, negatives: list, scenes: list) -> list[tuple[str, ...
     training, model = _timed(lambda: train_class(shown, negatives))
     whole = _median(lambda rgb: model.score_whole([rgb]), unseen)
     return [
-        _row(f"Training on {PHOTOS} + {PHOTOS} pictures: the paper preset's judge", preset, plain_training, "≥ 10x"),
+        _row(f"Training on {PHOTOS} + {PHOTOS} pictures: the paper preset's classifier", preset, plain_training),
         _row("The same, against the FFT twin", preset, by_fft + fitting),
-        _row("Training the default, with its search", training, plain_training, "≥ 10x"),
-        _row("`--whole`, one picture", whole, filtering + deciding, "≥ 10x"),
+        _row("Training the default, with its detector", training, plain_training),
+        _row("`--whole`, one picture", whole, filtering + deciding),
         _row("The same, against the FFT twin", whole, by_fft / len(maps) + deciding),
-        _row("Searching 640×480", _median(lambda rgb: search(rgb, {"cup": model}), scenes), None, "≤ 150 ms"),
+        _row("Searching 640×480", _median(lambda rgb: search(rgb, {"cup": model}), scenes), None),
     ]
 
 
@@ -92,16 +91,14 @@ def _growth(photos: list[TrainingImage]) -> tuple[str, ...]:
         _timed(partial(train_from_photos, [photo.rgb for photo in photos[:count]], features="classical"))[0]
         for count in (few, 10 * few)
     )
-    return _row(f"Categorising and training on {few} photos, against {10 * few}", short, long, "≤ 10x")
+    return _row(f"Categorising and training on {few} photos, against {10 * few}", short, long)
 
 
 def _learned(cups: list, scenes: list) -> list[tuple[str, ...]]:
-    teaching, lesson = _timed(lambda: train_from_photos(cups))
-    model = lesson.recogniser.photos
+    teaching, trained = _timed(lambda: train_from_photos(cups))
+    model = trained.recogniser.photos
     ours = _median(lambda rgb: search(rgb, {"cup": model}), scenes)
-    rows = [
-        _row(f"Categorising and training on {PHOTOS} photos, both kinds of feature compared", teaching, None, "≤ 15 s")
-    ]
+    rows = [_row(f"Categorising and training on {PHOTOS} photos, both kinds of feature compared", teaching, None)]
     case = f"Searching 640×480 with {model.method} features"
     if not detr.available():
         return [*rows, _row(case, ours, None)]
@@ -112,6 +109,6 @@ def _learned(cups: list, scenes: list) -> list[tuple[str, ...]]:
     )
     return [
         *rows,
-        _row(f"{case}, against DETR as published (800 px)", ours, enlarged, "≥ 2x"),
-        _row("The same, against DETR at 640×480", ours, same_size, "≥ 2x"),
+        _row(f"{case}, against DETR as published (800 px)", ours, enlarged),
+        _row("The same, against DETR at 640×480", ours, same_size),
     ]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
-from recognition import learned
 from robot_stack import Library, read_picture
 
 TITLE = "Plain specific objects in photographs"
@@ -22,7 +21,7 @@ def run() -> str:
         return section(TITLE, "Skipped: it needs the third-party data.")
     files = sorted((data / "photos" / "eth80" / "cup").glob("*.png"))
     cups = [list(views) for _, views in groupby(files, key=lambda path: path.name.split("-")[0])]
-    kinds = ("classical", "learned") if learned.available() else ("classical",)
+    kinds = ("classical", "learned")
     return section(TITLE, METHOD, table(("Features", "Found", "Another cup accepted"), [_row(cups, k) for k in kinds]))
 
 

@@ -22,6 +22,7 @@ RENAMINGS = (
 
 
 def available() -> bool:
+    """Whether the extra `peers` is installed."""
     return all(find_spec(name) for name in ("torch", "transformers"))
 
 

@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from recognition.arrays import Mask, Rgb, Vector
 from recognition.categoriser.bayes import GaussianBayes
-from recognition.categoriser.measurements import Texture, count_features, likeness_features, measure, width_features
+from recognition.categoriser.measurements import Texture, count_features, measure, orientation_features, width_features
 from recognition.categoriser.routing import Route, route
 from recognition.image.foreground import object_mask
 
 BUILT_IN = Path(__file__).with_name("parameters.json")
-STRAY = 0.2  # share of a class's pictures that may contradict the rest, through glare or a poor mask
+OUTLIER_SHARE = 0.2  # share of a class's pictures that may contradict the rest, through glare or a poor mask
 TEXTURED_VIEWS = 1 / 3  # of a specific object's views: from this share on, SIFT has enough to go by
 MOST_PICTURES = 100  # more than this, evenly spread, add time and no evidence
-STEPS = ("textured", "alike", "wide")
+STEPS = ("textured", "alike", "wide")  # the keys of a parameter file
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Categorisation:
     """
 
     textures: tuple[Texture, ...]
-    textured: np.ndarray
+    textured: Vector
     alike: float
     wide: float
 
@@ -44,9 +45,9 @@ class Categorisation:
     @property
     def category(self) -> int:
         """1 plain; 2 textures differ, or only some members have one; 3 and 4 one texture, wide and narrow."""
-        if self.textured_share < STRAY:
+        if self.textured_share < OUTLIER_SHARE:
             return 1
-        if self.textured_share < 1 - STRAY or self.alike < 0.5:
+        if self.textured_share < 1 - OUTLIER_SHARE or self.alike < 0.5:
             return 2
         return 3 if self.wide >= 0.5 else 4
 
@@ -62,7 +63,7 @@ class Categorisation:
 
 @dataclass(frozen=True)
 class Categoriser:
-    """The three classifiers."""
+    """The three classifiers: is it textured, is the texture the same throughout, and is its grey histogram wide?"""
 
     textured: GaussianBayes
     alike: GaussianBayes
@@ -76,7 +77,7 @@ class Categoriser:
         return Categorisation(
             tuple(textures),
             self.textured.probability(count_features(textures)),
-            float(self.alike.probability(likeness_features(textures))[0]),
+            float(self.alike.probability(orientation_features(textures))[0]),
             float(self.wide.probability(width)[0]),
         )
 
@@ -88,7 +89,7 @@ class Categoriser:
             if category != 2:  # whose members may be plain or textured
                 samples["textured"][category != 1].extend(count_features(textures))
             if category != 1 and len(textures) > 1:
-                samples["alike"][category != 2].extend(likeness_features(textures))
+                samples["alike"][category != 2].extend(orientation_features(textures))
             if category > 2:
                 samples["wide"][category == 3].extend(width_features(textures))
         fitted = {
@@ -105,10 +106,10 @@ class Categoriser:
 
     def to_json(self) -> str:
         """The parameters as text."""
-        steps = {field.name: vars(getattr(self, field.name)) for field in fields(self)}
-        lines = (
-            f'  "{name}": {json.dumps(step, default=lambda a: a.round(8).tolist())}' for name, step in steps.items()
-        )
+        lines = []
+        for name, step in zip(STEPS, (self.textured, self.alike, self.wide), strict=True):
+            parameters = {"means": step.means.round(8).tolist(), "covariances": step.covariances.round(8).tolist()}
+            lines.append(f'  "{name}": {json.dumps(parameters)}')
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @classmethod
@@ -117,25 +118,26 @@ class Categoriser:
         path = path or BUILT_IN
         try:
             steps = json.loads(path.read_bytes())
-            return cls(**{name: _classifier(steps[name]) for name in STEPS})
+            return cls(*(_classifier(steps[name]) for name in STEPS))
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{path} does not hold a categoriser's parameters. Fit them again.") from error
 
 
-def measure_all(pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray] | None = None) -> list[Texture]:
+def measure_all(pictures: Sequence[Rgb], masks: Sequence[Mask] | None = None) -> list[Texture]:
     """The textures of up to `MOST_PICTURES` pictures; without masks, of the object found in each."""
     return [
-        measure(pictures[i], object_mask(pictures[i]) if masks is None else masks[i]) for i in sampled(len(pictures))
+        measure(pictures[i], object_mask(pictures[i]) if masks is None else masks[i])
+        for i in sample_indices(len(pictures))
     ]
 
 
-def sampled(count: int) -> list[int]:
+def sample_indices(count: int) -> list[int]:
     """Which of so many pictures the categoriser looks at."""
     return np.linspace(0, count - 1, min(count, MOST_PICTURES)).round().astype(int).tolist()
 
 
 def categorise(
-    pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray] | None = None, categoriser: Categoriser | None = None
+    pictures: Sequence[Rgb], masks: Sequence[Mask] | None = None, categoriser: Categoriser | None = None
 ) -> Categorisation:
     """The category of the object or class in these pictures."""
     return (categoriser or Categoriser.load()).categorise(measure_all(pictures, masks))

@@ -7,7 +7,9 @@ from itertools import combinations
 import cv2
 import numpy as np
 
+from recognition.arrays import Grey, Mask, Matrix, Pixels, Rgb, Vector
 from recognition.detection import box_of
+from recognition.image.morphology import distance_inside
 
 AREA = 160 * 160  # px; every object is brought to this size, so that counts can be compared
 LONGEST = 480  # px; but a thin one no further than this
@@ -15,6 +17,8 @@ RIM = 6  # px inside the outline that are left out: the outline is shape, not te
 PATCH = 32  # px
 FAINT = 1.0  # grey levels per px; an edge weaker than this is noise
 BINS_DEG = (0, 45, 90, 135)
+FINE_BINS = 36  # over half a turn, in which the dominant orientation is sought
+COVERED = 0.6  # of the best-covered patch's share of object, from which a patch counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +28,14 @@ class Texture:
     Attributes:
         picture: The object at the standard size, on a flat ground.
         keypoints: (n, 2) SIFT keypoints inside its outline.
-        orientations: (patches, 4) strength of the edges at 0, 45, 90 and 135 degrees to the commonest direction.
+        orientations: (patches, 4) strength of the edges at 0, 45, 90 and 135 degrees to the dominant orientation.
         greys: (256,) share of its pixels at each grey level.
     """
 
-    picture: np.ndarray
-    keypoints: np.ndarray
-    orientations: np.ndarray
-    greys: np.ndarray
+    picture: Rgb
+    keypoints: Pixels
+    orientations: Matrix
+    greys: Vector
 
     @property
     def width(self) -> float:
@@ -39,7 +43,7 @@ class Texture:
         return float(np.ptp(np.searchsorted(np.cumsum(self.greys), [0.1, 0.9])))
 
 
-def measure(rgb: np.ndarray, mask: np.ndarray) -> Texture:
+def measure(rgb: Rgb, mask: Mask) -> Texture:
     """The texture of the masked object."""
     picture, inside = _standardised(rgb, mask)
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
@@ -49,12 +53,12 @@ def measure(rgb: np.ndarray, mask: np.ndarray) -> Texture:
     return Texture(picture, keypoints, _patch_histograms(grey, inside), greys)
 
 
-def count_features(textures: Sequence[Texture]) -> np.ndarray:
+def count_features(textures: Sequence[Texture]) -> Matrix:
     """(n, 1) for the first classifier. Counts are far from Gaussian; their square roots are near it."""
     return np.sqrt([[len(texture.keypoints)] for texture in textures])
 
 
-def unlikeness(textures: Sequence[Texture]) -> float:
+def orientation_distance(textures: Sequence[Texture]) -> float:
     """How much the orientation histogram of a patch of one picture differs from that of another's, from 0 to 2.
 
     One texture looks the same wherever it is sampled. A single picture is compared with itself.
@@ -65,17 +69,18 @@ def unlikeness(textures: Sequence[Texture]) -> float:
     return 2 * float(np.median(distances))
 
 
-def likeness_features(textures: Sequence[Texture]) -> np.ndarray:
-    """(1, 1) for the second."""
-    return np.array([[unlikeness(textures)]])
+def orientation_features(textures: Sequence[Texture]) -> Matrix:
+    """(1, 1) the orientation distance, for the second classifier."""
+    return np.array([[orientation_distance(textures)]])
 
 
-def width_features(textures: Sequence[Texture]) -> np.ndarray:
-    """(n, 1) for the third."""
+def width_features(textures: Sequence[Texture]) -> Matrix:
+    """(n, 1) the widths of the grey histograms, for the third classifier."""
     return np.array([[texture.width] for texture in textures])
 
 
-def _standardised(rgb: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _standardised(rgb: Rgb, mask: Mask) -> tuple[Rgb, Mask]:
+    """The object at the standard size on a flat ground, and its mask less the rim."""
     x, y, width, height = box_of(mask)
     scale = min(np.sqrt(AREA / np.count_nonzero(mask)), LONGEST / max(width, height))
     size = max(round(width * scale), PATCH), max(round(height * scale), PATCH)
@@ -83,22 +88,22 @@ def _standardised(rgb: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.nda
     picture = cv2.resize(rgb[crop], size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     cover = cv2.resize(mask[crop].astype(np.float32), size, interpolation=cv2.INTER_AREA)
     outline = cover >= 0.99 * cover.max()
-    depth = cv2.distanceTransform(np.pad(outline, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    distance = distance_inside(outline)
     picture[~outline] = np.median(picture[outline], axis=0)
-    return picture, depth > min(RIM, depth.max() / 2)
+    return picture, distance > min(RIM, distance.max() / 2)
 
 
-def _patch_histograms(grey: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def _patch_histograms(grey: Grey, inside: Mask) -> Matrix:
     """(patches, 4) mean edge strength in each direction; an object's roll in the picture does not matter."""
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1)
     strength, angle = cv2.cartToPolar(*(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0)))
     strength = np.sqrt(np.maximum(strength - FAINT, 0)) * inside
-    fine = np.bincount((angle * 36 / np.pi).astype(int).ravel() % 36, strength.ravel(), 36)
-    commonest = (np.argmax(fine + np.roll(fine, 1) + np.roll(fine, -1)) + 0.5) * np.pi / 36
-    bins = np.round((angle - commonest) * 4 / np.pi) % 4
+    fine = np.bincount((angle * FINE_BINS / np.pi).astype(int).ravel() % FINE_BINS, strength.ravel(), FINE_BINS)
+    dominant = (np.argmax(fine + np.roll(fine, 1) + np.roll(fine, -1)) + 0.5) * np.pi / FINE_BINS
+    bins = np.round((angle - dominant) * 4 / np.pi) % 4
     layers = np.dstack([strength * (bins == number) for number in range(len(BINS_DEG))]).astype(np.float32)
     grid = [max(side // PATCH, 1) for side in grey.shape[::-1]]
     cover = cv2.resize(inside.astype(np.float32), grid, interpolation=cv2.INTER_AREA)
     sums = cv2.resize(layers, grid, interpolation=cv2.INTER_AREA)
-    full = cover >= 0.6 * cover.max()
+    full = cover >= COVERED * cover.max()
     return sums[full] / cover[full][:, None] + 1e-3

@@ -5,19 +5,25 @@ steps into one `KernelModel` that needs only NumPy to run. scikit-learn is impor
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from recognition.classifiers.calibration import fit_logistic, logistic
+from recognition.arrays import Flags, Floats, Indices, Matrix, Vector
+from recognition.classifiers.calibration import fit_platt, logistic
+
+if TYPE_CHECKING:
+    from sklearn.svm import SVC
 
 FOLDS = 5
 MAX_SAMPLES = 12_000  # the kernel matrix of this many takes about 1 GB
 LEVELS = 255  # landmarks are stored in one byte a value
 OVERHEAD = 8  # bytes for each feature, whatever the number of landmarks
+LEAST_EIGENVALUE = 1e-5  # of a centred kernel matrix; smaller axes are rounding
+RIDGE = 1e-5  # of the mean variance, when the weights of a reduced set are fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,46 +40,56 @@ class KernelModel:
         threshold: the margin at which the probability is one half.
     """
 
-    landmarks: NDArray
-    edges: NDArray
-    gammas: NDArray
-    weights: NDArray
+    landmarks: Matrix
+    edges: Indices
+    gammas: Vector
+    weights: Matrix
     bias: float
     slope: float = 1.0
     threshold: float = 0.0
 
-    def margin(self, features: ArrayLike) -> NDArray:
+    def margin(self, features: ArrayLike) -> Vector:
         """(n,) SVM decision values of (n, d) features."""
         kernels = block_kernels(features, self.landmarks, self.edges, self.gammas)
         return np.einsum("bnm,bm->n", kernels, self.weights) + self.bias
 
-    def probability(self, features: ArrayLike) -> NDArray:
+    def probability(self, features: ArrayLike) -> Vector:
         """(n,) chance that each row is a positive, were both sides equally common."""
         return self.calibrate(self.margin(features))
 
-    def calibrate(self, margins: NDArray) -> NDArray:
+    def calibrate(self, margins: Vector) -> Vector:
         """Probabilities of decision values."""
         return logistic(self.slope * (margins - self.threshold))
 
     def to_arrays(self) -> dict[str, NDArray]:
-        arrays = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
+        """The stored form, with the landmarks quantised. Its keys are part of the library's format."""
         low = self.landmarks.min(axis=0)
         step = np.maximum(np.ptp(self.landmarks, axis=0), 1e-12) / LEVELS
-        arrays["landmarks"] = np.rint((self.landmarks - low) / step).astype(np.uint8)
-        return arrays | {"low": low, "step": step}
+        return {
+            "landmarks": np.rint((self.landmarks - low) / step).astype(np.uint8),
+            "edges": self.edges,
+            "gammas": self.gammas,
+            "weights": self.weights,
+            "bias": np.asarray(self.bias),
+            "slope": np.asarray(self.slope),
+            "threshold": np.asarray(self.threshold),
+            "low": low,
+            "step": step,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
+        """The inverse of `to_arrays`."""
         landmarks = (arrays["landmarks"] * arrays["step"] + arrays["low"]).astype(np.float32)
         numbers = (float(arrays[name]) for name in ("bias", "slope", "threshold"))
         return cls(landmarks, arrays["edges"], arrays["gammas"], arrays["weights"], *numbers)
 
 
-class Trained(NamedTuple):
+class TrainedKernelModel(NamedTuple):
     """A model, and each training row's margin from an SVM that never saw the row's group."""
 
     model: KernelModel
-    held_out: NDArray
+    held_out: Vector
 
 
 def train(
@@ -88,7 +104,7 @@ def train(
     cost: float = 10.0,
     max_landmarks: int | None = None,
     calibrate_on: ArrayLike | None = None,
-) -> Trained:
+) -> TrainedKernelModel:
     """Fit KPCA and an SVM, and calibrate them on out-of-fold margins.
 
     Args:
@@ -126,14 +142,14 @@ def train(
     used = weights.any(axis=0)
     model = KernelModel(rows[used], edges, gammas, weights[:, used], bias)
     if max_landmarks is not None and used.sum() > max_landmarks:
-        model = _reduced(model, rows, gram @ duals + bias, max_landmarks)
+        model = _reduce(model, rows, gram @ duals + bias, max_landmarks)
     held_out = _out_of_fold(gram, positive, groups, cost)
     typical = slice(None) if calibrate_on is None else np.asarray(calibrate_on, bool)
-    slope, threshold = fit_logistic(held_out[typical], positive[typical])
-    return Trained(replace(model, slope=slope, threshold=threshold), held_out)
+    slope, threshold = fit_platt(held_out[typical], positive[typical])
+    return TrainedKernelModel(replace(model, slope=slope, threshold=threshold), held_out)
 
 
-def block_kernels(rows: ArrayLike, landmarks: NDArray, edges: NDArray, gammas: NDArray) -> NDArray:
+def block_kernels(rows: ArrayLike, landmarks: Matrix, edges: Indices, gammas: Vector) -> Floats:
     """(b, n, m) RBF kernel between each row and each landmark, block by block."""
     rows = np.asarray(rows, np.float32).reshape(-1, landmarks.shape[1])
     kernels = np.empty((len(gammas), len(rows), len(landmarks)), np.float32)
@@ -147,7 +163,7 @@ def block_kernels(rows: ArrayLike, landmarks: NDArray, edges: NDArray, gammas: N
     return np.exp(np.minimum(kernels, 0, out=kernels), out=kernels)
 
 
-def principal_axes(kernel: NDArray, components: int) -> NDArray:
+def principal_axes(kernel: Matrix, components: int) -> Matrix:
     """(n, k) coefficients that take kernel values to principal components (Schölkopf et al.).
 
     The components come out shifted by a constant, which the SVM's bias takes up.
@@ -156,11 +172,11 @@ def principal_axes(kernel: NDArray, components: int) -> NDArray:
     centred -= centred.mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(centred)
-    keep = np.flatnonzero(values > 1e-5)[::-1][:components]
+    keep = np.flatnonzero(values > LEAST_EIGENVALUE)[::-1][:components]
     return vectors[:, keep] / np.sqrt(values[keep])
 
 
-def _check(rows: NDArray, positive: NDArray) -> None:
+def _check(rows: Matrix, positive: Flags) -> None:
     if rows.ndim != 2 or positive.shape != (len(rows),):
         raise ValueError(f"Need (n, d) features and n labels, not {rows.shape}, {positive.shape}.")
     if min(positive.sum(), (~positive).sum()) < 2:
@@ -171,12 +187,14 @@ def _check(rows: NDArray, positive: NDArray) -> None:
         raise ValueError("Some features are not finite.")
 
 
-def _joint_axes(kernels: NDArray, _: NDArray, components: int) -> NDArray:
+def _joint_axes(kernels: Floats, _: Flags, components: int) -> Floats:
+    """(b, n, k) axes of one KPCA of the blocks' mean kernel."""
     axes = principal_axes(kernels.mean(axis=0), components) / len(kernels)
     return np.broadcast_to(axes, (len(kernels), *axes.shape))
 
 
-def _side_axes(kernels: NDArray, positive: NDArray, components: int) -> NDArray:
+def _side_axes(kernels: Floats, positive: Flags, components: int) -> Floats:
+    """(b, n, k) axes of a KPCA for each block and class."""
     pieces = []
     for block, kernel in enumerate(kernels):
         for side in (positive, ~positive):
@@ -187,50 +205,52 @@ def _side_axes(kernels: NDArray, positive: NDArray, components: int) -> NDArray:
     return np.concatenate(pieces, axis=2)
 
 
-def _fit_svm(gram: NDArray, positive: NDArray, cost: float) -> tuple[NDArray, float]:
-    """Signed dual coefficient of every row, and the bias."""
+def _svm(cost: float) -> SVC:
     from sklearn.svm import SVC
 
-    svm = SVC(C=cost, kernel="precomputed", class_weight="balanced").fit(gram, positive)
+    return SVC(C=cost, kernel="precomputed", class_weight="balanced")
+
+
+def _fit_svm(gram: Matrix, positive: Flags, cost: float) -> tuple[Vector, float]:
+    """Signed dual coefficient of every row, and the bias."""
+    svm = _svm(cost).fit(gram, positive)
     duals = np.zeros(len(positive))
     duals[svm.support_] = svm.dual_coef_[0]
     return duals, float(svm.intercept_[0])
 
 
-def _out_of_fold(gram: NDArray, positive: NDArray, groups: ArrayLike | None, cost: float) -> NDArray:
+def _out_of_fold(gram: Matrix, positive: Flags, groups: ArrayLike | None, cost: float) -> Vector:
+    """Each row's margin under grouped cross-validation. Groups are dealt to the folds in turn."""
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
     names = np.arange(len(positive)) if groups is None else np.asarray(groups)
     folds = np.unique(names, return_inverse=True)[1] % FOLDS
     for side in (positive, ~positive):
         if np.ptp(folds[side]) == 0:  # one group cannot be held out, so its rows are dealt singly
             folds[side] = np.arange(side.sum()) % FOLDS
-    margins = np.empty(len(positive))
-    for fold in np.unique(folds):
-        seen = folds != fold
-        duals, bias = _fit_svm(gram[np.ix_(seen, seen)], positive[seen], cost)
-        margins[~seen] = gram[np.ix_(~seen, seen)] @ duals + bias
-    return margins
+    return cross_val_predict(_svm(cost), gram, positive, cv=PredefinedSplit(folds), method="decision_function")
 
 
-def _reduced(model: KernelModel, rows: NDArray, margins: NDArray, count: int) -> KernelModel:
-    """The model about `count` landmarks, fitted to give the same margins.
+def _reduce(model: KernelModel, rows: Matrix, margins: Vector, count: int) -> KernelModel:
+    """Reduced-set approximation: the model about `count` landmarks, fitted to give the same margins.
 
     Weighted centres of like-signed landmarks keep the first-order term of the kernel sum exact.
     """
     from sklearn.cluster import KMeans
 
-    pull = model.weights.sum(axis=0)
-    ahead = int(np.clip(round(count * np.mean(pull > 0)), 1, count - 1))
+    signed_weight = model.weights.sum(axis=0)
+    positives = int(np.clip(round(count * np.mean(signed_weight > 0)), 1, count - 1))
     centres = [
         KMeans(min(share, side.sum()), init="random", n_init=1, max_iter=8, random_state=0)
-        .fit(model.landmarks[side], sample_weight=np.abs(pull[side]))
+        .fit(model.landmarks[side], sample_weight=np.abs(signed_weight[side]))
         .cluster_centers_
-        for side, share in ((pull > 0, ahead), (pull < 0, count - ahead))
+        for side, share in ((signed_weight > 0, positives), (signed_weight < 0, count - positives))
     ]
     landmarks = np.concatenate(centres)
     design = block_kernels(rows, landmarks, model.edges, model.gammas).sum(axis=0, dtype=float)
     centred = design - design.mean(axis=0)
     normal = centred.T @ centred
-    ridge = 1e-5 * np.trace(normal) / len(normal) * np.eye(len(normal))
+    ridge = RIDGE * np.trace(normal) / len(normal) * np.eye(len(normal))
     weights = np.linalg.solve(normal + ridge, centred.T @ margins)
     bias = float(np.mean(margins - design @ weights))
     return replace(model, landmarks=landmarks, weights=np.tile(weights, (len(model.gammas), 1)), bias=bias)

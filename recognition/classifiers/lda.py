@@ -1,16 +1,17 @@
-"""Linear discriminants: the cheap first stage of a search, before KPCA+SVM sees the candidates."""
+"""Shrinkage LDA: the cheap first stage of a detector, before KPCA+SVM sees the proposals."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from recognition.arrays import Matrix, Vector
 
 
-def discriminants(means: NDArray, negatives: NDArray, shrinkage: float) -> tuple[NDArray, NDArray]:
+def discriminants(means: Matrix, negatives: Matrix, shrinkage: float) -> tuple[Matrix, Vector]:
     """Weights (k, d) and biases (k,) that score the negatives' mean 0, and each of k positive means 1.
 
     Args:
         means: (k, d) mean features of each kind of positive.
         negatives: (n, d) features of the background, whose covariance is whitened (Hariharan et al., 2012).
-        shrinkage: added to that covariance, in units of its mean variance.
+        shrinkage: Added to that covariance, in units of its mean variance.
     """
     centre = negatives.mean(axis=0)
     centred = negatives - centre

@@ -1,62 +1,70 @@
-"""What is learned about a class from photos: how to judge a crop, and how to find candidates in a scene."""
+"""A class's trained detector: a classifier of whole images, and a box proposer with its own classifier."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from recognition.arrays import Rgb, Vector, under_prefix, with_prefix
 from recognition.classifiers.kpca_svm import KernelModel
 from recognition.detector.heatmap import HeatmapProposer
 from recognition.detector.pyramid import FeaturePyramid
 from recognition.detector.sliding_window import WindowProposer
+from recognition.error_rates import ErrorRates
 from recognition.features.crop import FEATURES, Crop, feature_rows
 
 METHODS = ("gabor", "intensity", "learned")
 PRESETS = ("default", "paper")
 
+type Proposer = WindowProposer | HeatmapProposer
+
 
 @dataclass(frozen=True)
-class DetectorErrorRates:
-    """Cross-validated error rates, over so many photos and negatives."""
+class CrossValidatedRates(ErrorRates):
+    """Out-of-fold error rates, with the numbers of photos and negatives that they were measured on."""
 
-    miss_rate: float
-    false_positive_rate: float
     photos: int
     negatives: int
 
-    @property
-    def error(self) -> float:
-        return (self.miss_rate + self.false_positive_rate) / 2
+    @classmethod
+    def of(cls, miss_rate: float, false_positive_rate: float, photos: int, negatives: int) -> Self:
+        """The rates, with their basis in words."""
+        basis = f"cross-validation on {photos} pictures of it and {negatives} without it"
+        return cls(miss_rate, false_positive_rate, basis, photos, negatives)
 
 
 @dataclass(frozen=True, eq=False)
 class CropClassifier:
-    """KPCA+SVM on some of a crop's named features."""
+    """KPCA+SVM on the named `features` of a crop."""
 
     features: tuple[str, ...]
-    machine: KernelModel
-    estimate: DetectorErrorRates
+    svm: KernelModel
+    estimate: CrossValidatedRates
 
-    def __call__(self, crops: Sequence[Crop]) -> NDArray:
+    def __call__(self, crops: Sequence[Crop]) -> Vector:
         """(n,) probability that each crop shows the object."""
-        return self.machine.calibrate(self.margins(crops))
+        return self.svm.calibrate(self.margins(crops))
 
-    def margins(self, crops: Sequence[Crop]) -> NDArray:
-        return self.machine.margin(feature_rows(crops, self.features))
+    def margins(self, crops: Sequence[Crop]) -> Vector:
+        """(n,) the SVM's decision value for each crop."""
+        return self.svm.margin(feature_rows(crops, self.features))
 
     def to_arrays(self) -> dict[str, NDArray]:
-        own = {"features": np.array(self.features), "estimate": np.array(astuple(self.estimate))}
-        return self.machine.to_arrays() | own
+        """The stored form. Its keys are part of the library's format."""
+        rates = self.estimate
+        estimate = np.array([rates.miss_rate, rates.false_positive_rate, rates.photos, rates.negatives])
+        return self.svm.to_arrays() | {"features": np.array(self.features), "estimate": estimate}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
+        """The inverse of `to_arrays`."""
         features = tuple(map(str, arrays["features"]))
         if unknown := set(features) - set(FEATURES):
             raise ValueError(f"This version does not know the features {sorted(unknown)}. Teach the object again.")
-        miss, false_positive, photos, negatives = arrays["estimate"].tolist()
-        estimate = DetectorErrorRates(miss, false_positive, int(photos), int(negatives))
+        miss_rate, false_positive_rate, photos, negatives = arrays["estimate"].tolist()
+        estimate = CrossValidatedRates.of(miss_rate, false_positive_rate, int(photos), int(negatives))
         return cls(features, KernelModel.from_arrays(arrays), estimate)
 
 
@@ -65,54 +73,56 @@ class ClassModel:
     """A class, or a specific object too plain for SIFT. Scores are probabilities, accepted from one half.
 
     Attributes:
-        method: one of METHODS.
-        preset: one of PRESETS.
-        whole: judges a picture as one crop, as the paper does.
-        window: judges the candidates of a search. It has learned from look-alikes, and is stricter, because a scene
-            offers thousands of chances to be wrong.
-        proposer: finds those candidates.
+        method: One of METHODS.
+        preset: One of PRESETS.
+        whole: Classifies an image as one crop, as the paper does.
+        window: Classifies the proposals. It has learned from hard negatives, and is stricter, because an image offers
+            thousands of chances to be wrong.
+        proposer: Proposes boxes, and segments those that are accepted.
     """
 
     method: str
     preset: str
     whole: CropClassifier
     window: CropClassifier
-    proposer: WindowProposer | HeatmapProposer
+    proposer: Proposer
 
     @property
-    def estimate(self) -> DetectorErrorRates:
-        """How well whole pictures are judged; `window.estimate` is that of a search's candidates."""
+    def estimate(self) -> CrossValidatedRates:
+        """The error rates on whole images; `window.estimate` has those on proposals."""
         return self.whole.estimate
 
-    def score_whole(self, pictures: Sequence[NDArray]) -> NDArray:
-        """(n,) probability that each picture shows the object."""
-        return self.whole([Crop(FeaturePyramid(rgb).rgb) for rgb in pictures])
+    def score_whole(self, images: Sequence[Rgb]) -> Vector:
+        """(n,) probability that each image shows the object."""
+        return self.whole([Crop(FeaturePyramid(rgb).rgb) for rgb in images])
 
-    def score_boxes(self, picture: NDArray | FeaturePyramid, boxes: ArrayLike) -> NDArray:
-        """(n,) probability that the object fills each (x, y, width, height) box. Classes may share one Scene."""
-        scene = picture if isinstance(picture, FeaturePyramid) else FeaturePyramid(picture)
-        margins = self.window.margins([scene.crop(box) for box in np.reshape(boxes, (-1, 4))])
-        if isinstance(self.proposer, HeatmapProposer):
-            margins += self.proposer.support(scene, boxes)
-        return self.window.machine.calibrate(margins)
+    def score_boxes(self, image: Rgb | FeaturePyramid, boxes: ArrayLike) -> Vector:
+        """(n,) probability that the object fills each of (n, 4) boxes. Classes may share one `FeaturePyramid`."""
+        pyramid = image if isinstance(image, FeaturePyramid) else FeaturePyramid(image)
+        margins = self.window.margins([pyramid.crop(box) for box in np.reshape(boxes, (-1, 4))])
+        if isinstance(self.proposer, HeatmapProposer) and self.proposer.margin_weight:
+            margins += self.proposer.context_margins(pyramid, boxes)
+        return self.window.svm.calibrate(margins)
 
     def to_arrays(self) -> dict[str, NDArray]:
-        parts = {
-            "whole": self.whole.to_arrays(),
-            "window": self.window.to_arrays(),
-            "proposer": {field.name: np.asarray(getattr(self.proposer, field.name)) for field in fields(self.proposer)},
+        """The stored form. Its keys are part of the library's format."""
+        return {
+            **with_prefix("whole", self.whole.to_arrays()),
+            **with_prefix("window", self.window.to_arrays()),
+            **with_prefix("proposer", self.proposer.to_arrays()),
+            "method": np.array(self.method),
+            "preset": np.array(self.preset),
         }
-        named = {f"{part}.{key}": value for part, arrays in parts.items() for key, value in arrays.items()}
-        return named | {"method": np.array(self.method), "preset": np.array(self.preset)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray]) -> Self:
-        whole, window, proposer = (
-            {key.removeprefix(part): value for key, value in arrays.items() if key.startswith(part)}
-            for part in ("whole.", "window.", "proposer.")
-        )
-        method, preset = str(arrays["method"]), str(arrays["preset"])
-        kind = HeatmapProposer if method == "learned" else WindowProposer
+        """The inverse of `to_arrays`."""
+        method = str(arrays["method"])
+        proposer = HeatmapProposer if method == "learned" else WindowProposer
         return cls(
-            method, preset, CropClassifier.from_arrays(whole), CropClassifier.from_arrays(window), kind(**proposer)
+            method,
+            str(arrays["preset"]),
+            CropClassifier.from_arrays(under_prefix("whole", arrays)),
+            CropClassifier.from_arrays(under_prefix("window", arrays)),
+            proposer.from_arrays(under_prefix("proposer", arrays)),
         )

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from recognition.arrays import Floats, Rgb
 from recognition.features.intensity import normalised_intensity
 
 ORIENTATIONS = 4
@@ -12,15 +13,15 @@ WAVELENGTHS = tuple(np.geomspace(4.0, 16.0, 8))  # px; the paper gives only thei
 SIGMA_PER_WAVELENGTH = 0.56  # a bandwidth of one octave
 
 
-def gabor_maps(rgb: NDArray) -> NDArray:
+def gabor_maps(rgb: Rgb) -> Floats:
     """(4, 120, 140) Gabor energy at 0°, 45°, 90° and 135°: the maximum over 8 scales. Each map has unit length."""
     grey = normalised_intensity(rgb)
     maps = np.max([gabor_energy(grey, wavelength, ORIENTATIONS) for wavelength in WAVELENGTHS], axis=0)
     return maps / np.maximum(np.linalg.norm(maps, axis=(1, 2), keepdims=True), 1e-6)
 
 
-def gabor_energy(grey: NDArray, wavelength: float, orientations: int, stride: int = 1) -> NDArray:
-    """(orientations, height / stride, width / stride) magnitude of complex Gabor responses.
+def gabor_energy(grey: Floats, wavelength: float, orientations: int, stride: int = 1) -> Floats:
+    """(orientations, height / stride, width / stride) magnitude of complex Gabor responses, of `wavelength` px.
 
     The waves' directions are spread over half a turn, from x towards y. A Gabor filter with a round envelope is
     separable, so filtering is one matrix product down the columns and one along the rows.
@@ -31,7 +32,7 @@ def gabor_energy(grey: NDArray, wavelength: float, orientations: int, stride: in
 
 
 @cache
-def _filter_matrices(length: int, wavelength: float, orientations: int, stride: int) -> NDArray:
+def _filter_matrices(length: int, wavelength: float, orientations: int, stride: int) -> NDArray[np.complex64]:
     """(2, orientations, length / stride, length) the filters' x and y factors, with the borders mirrored."""
     sigma = SIGMA_PER_WAVELENGTH * wavelength
     offsets = np.arange(-np.ceil(3 * sigma), np.ceil(3 * sigma) + 1)

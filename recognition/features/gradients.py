@@ -1,15 +1,16 @@
-"""Edge and colour channels of a picture, and their pooling over space."""
+"""HOG-like channels of gradient orientation, colour channels, and their spatial pooling."""
 
 from functools import lru_cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+
+from recognition.arrays import Floats, Matrix, Rgb, Vector
 
 FAINT_EDGE = 5.0  # grey levels across two pixels; weaker edges are not amplified any further
 
 
-def edge_channels(rgb: NDArray, bins: int, *, signed: bool, reach: int) -> NDArray:
+def edge_channels(rgb: Rgb, bins: int, *, signed: bool, reach: int) -> Floats:
     """(bins, height, width) edge strength by direction, relative to that within `reach` px.
 
     Each pixel takes its strongest colour's gradient, and shares it between the two nearest bins. Signed bins tell
@@ -24,8 +25,8 @@ def edge_channels(rgb: NDArray, bins: int, *, signed: bool, reach: int) -> NDArr
         cv2.copyTo(x, stronger, gx)
         cv2.copyTo(y, stronger, gy)
         np.maximum(energy, other, out=energy)
-    nearby = cv2.blur(cv2.blur(energy, (reach + 1, reach + 1)), (reach + 1, reach + 1))
-    strength = (np.sqrt(energy) / (np.sqrt(np.abs(nearby)) + FAINT_EDGE)).ravel()
+    local_energy = cv2.blur(cv2.blur(energy, (reach + 1, reach + 1)), (reach + 1, reach + 1))
+    strength = (np.sqrt(energy) / (np.sqrt(np.abs(local_energy)) + FAINT_EDGE)).ravel()
     position = cv2.phase(gx, gy).ravel() * np.float32(bins / (2 * np.pi if signed else np.pi))
     below = np.floor(position)
     upper_share = strength * (position - below)
@@ -38,31 +39,31 @@ def edge_channels(rgb: NDArray, bins: int, *, signed: bool, reach: int) -> NDArr
     return channels.reshape(bins, *energy.shape)
 
 
-def rebinned(channels: NDArray, bins: int, *, signed: bool) -> NDArray:
-    """Signed edge channels merged into fewer bins."""
+def rebinned(channels: Floats, bins: int, *, signed: bool) -> Floats:
+    """(bins, h, w) from (more bins, h, w) signed edge channels."""
     position = np.arange(len(channels), dtype=np.float32) / len(channels) * bins * (1 if signed else 2)
     apart = np.abs((position - np.arange(bins, dtype=np.float32)[:, None] + bins / 2) % bins - bins / 2)
     return np.tensordot(np.maximum(1 - apart, 0), channels, axes=1)
 
 
-def lab_channels(rgb: NDArray) -> NDArray:
+def lab_channels(rgb: Rgb) -> Floats:
     """(3, height, width) lightness, green to red and blue to yellow, each within ±1."""
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab).transpose(2, 0, 1).astype(np.float32) / 128 - 1
 
 
-def pooled(channels: NDArray, cells: int) -> NDArray:
-    """(..., cells, cells) Gaussian-weighted means, which change smoothly as an edge moves."""
+def pooled(channels: Floats, cells: int) -> Floats:
+    """(..., cells, cells) Gaussian-weighted means of (..., h, w) channels, which change smoothly as an edge moves."""
     return cell_weights(channels.shape[-2], cells) @ channels @ cell_weights(channels.shape[-1], cells).T
 
 
 @lru_cache(maxsize=512)
-def cell_weights(length: int, cells: int) -> NDArray:
+def cell_weights(length: int, cells: int) -> Matrix:
     """(cells, length) each cell's weights along one side; σ is half a cell."""
     apart = (np.arange(length) + 0.5) * cells / length - (np.arange(cells) + 0.5)[:, None]
     weights = np.exp(-2 * apart**2) * (np.abs(apart) < 3)  # denormal floats would slow every product
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def unit(values: NDArray) -> NDArray:
+def unit(values: Floats) -> Vector:
     """The values as one vector of length 1, or 0 if all are 0."""
     return values.ravel() / (np.linalg.norm(values) + np.float32(1e-6))

@@ -7,17 +7,19 @@ can share the features of one crop.
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from recognition.arrays import Floats, Vector
 from recognition.features.gradients import cell_weights, unit
 
 POWER = 0.25  # of the eigenvalues; keeps a repeated texture from drowning a rare part
 FAINT = 0.3  # descriptors shorter than this, from blank areas, stay short
 CELL_STEP = 2  # grid steps between a descriptor's cells
 CENTRE_FALLOFF = 1.5  # weight is exp(-this) in the middle of a side, where the background usually is
+CENTRE_PLACE, QUADRANT_PLACE = 0.3, 0.15  # scale of the coordinates that are appended to a descriptor
+CONSTANT = 0.2  # appended too, so that the second moments hold the first
 
 
-def local_descriptors(channels: NDArray, cells: int) -> NDArray:
+def local_descriptors(channels: Floats, cells: int) -> Floats:
     """(cells² × bins, m, m) a SIFT-like descriptor at each point of a (bins, n, n) grid of pooled edges."""
     side = channels.shape[1] - (cells - 1) * CELL_STEP
     roots, starts = np.sqrt(channels), range(0, cells * CELL_STEP, CELL_STEP)
@@ -26,31 +28,32 @@ def local_descriptors(channels: NDArray, cells: int) -> NDArray:
     return descriptors - descriptors.mean(axis=0)
 
 
-def centre_moments(descriptors: NDArray) -> NDArray:
+def centre_moments(descriptors: Floats) -> Vector:
     """Unit vector of the second moments of (d, m, m) descriptors and their places, weighted towards the centre."""
     x, y = _places(descriptors.shape[1])
     radial = x * x + y * y
-    rows = np.concatenate([descriptors, 0.3 * np.array([x, y, radial - radial.mean()])])
+    rows = np.concatenate([descriptors, CENTRE_PLACE * np.array([x, y, radial - radial.mean()])])
     weights = np.exp(-CENTRE_FALLOFF * radial)
     return _moments(rows, (weights / weights.sum())[None])
 
 
-def quadrant_moments(descriptors: NDArray) -> NDArray:
+def quadrant_moments(descriptors: Floats) -> Vector:
     """Unit vector of the first and second moments of (d, m, m) descriptors in each quarter of the grid."""
     side = descriptors.shape[1]
-    rows = np.concatenate([descriptors, 0.15 * _places(side), np.full((1, side, side), 0.2, np.float32)])
+    rows = np.concatenate([descriptors, QUADRANT_PLACE * _places(side), np.full((1, side, side), CONSTANT, np.float32)])
     halves = cell_weights(side, 2)
     return _moments(rows, np.array([np.outer(down, along) for down in halves for along in halves]))
 
 
-def _moments(rows: NDArray, weights: NDArray) -> NDArray:
+def _moments(rows: Floats, weights: Floats) -> Vector:
+    """The lower triangles of the power-normalised moment matrices of (d, m, m) rows, under (k, m, m) weights."""
     flat = rows.reshape(len(rows), -1)
     values, vectors = np.linalg.eigh((flat * weights.reshape(len(weights), 1, -1)) @ flat.T)
-    flattened = (vectors * np.maximum(values, 0)[:, None] ** POWER) @ vectors.transpose(0, 2, 1)
-    return unit(flattened[:, np.tri(len(rows), dtype=bool)])
+    powered = (vectors * np.maximum(values, 0)[:, None] ** POWER) @ vectors.transpose(0, 2, 1)
+    return unit(powered[:, np.tri(len(rows), dtype=bool)])
 
 
 @cache
-def _places(side: int) -> NDArray:
+def _places(side: int) -> Floats:
     """(2, side, side) x and y, from -1 to 1."""
     return np.array(np.meshgrid(*[np.linspace(-1, 1, side, dtype=np.float32)] * 2))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from recognition.categoriser.classifier import STRAY, Categorisation, Categoriser
-from recognition.categoriser.measurements import BINS_DEG, Texture, unlikeness
+from recognition.arrays import Rgb
+from recognition.categoriser.classifier import OUTLIER_SHARE, Categorisation, Categoriser
+from recognition.categoriser.measurements import BINS_DEG, Texture, orientation_distance
 from recognition.categoriser.routing import CATEGORIES
 from robot_stack.reports import page
 
@@ -32,9 +33,9 @@ def evidence(found: Categorisation) -> dict[str, Any]:
             "textured_share": round(found.textured_share, 3),
         },
         "orientations": {
-            "used": found.textured_share >= 1 - STRAY,
+            "used": found.textured_share >= 1 - OUTLIER_SHARE,
             "histograms": [texture.orientations.mean(axis=0).round(3).tolist() for texture in found.textures],
-            "unlikeness": round(unlikeness(found.textures), 3),
+            "unlikeness": round(orientation_distance(found.textures), 3),
             "alike": round(found.alike, 3),
         },
         "greys": {
@@ -53,13 +54,14 @@ def summary(found: Categorisation) -> str:
 def write_category_page(
     folder: Path, title: str, found: Categorisation, categoriser: Categoriser, files: Sequence[Path]
 ) -> Path:
+    """Write `categorize.html` into the folder and return its path. `files` are the pictures that were measured."""
     blocks = [page.paragraph(_verdict(found))]
     for step, plot in zip(_steps(found), (_count_plot, _orientation_plot, _grey_plot), strict=True):
         name, _, finding = step.partition(": ")
         blocks += [page.heading(name), page.paragraph(finding), page.figure(plot(found, categoriser))]
     blocks += [page.heading("The objects, as they were measured")]
     for file, texture in list(zip(files, found.textures, strict=True))[:PICTURES_SHOWN]:
-        blocks.append(page.picture(_marked(texture), f"{file.name}: {len(texture.keypoints)}"))
+        blocks.append(page.picture(_with_keypoints(texture), f"{file.name}: {len(texture.keypoints)}"))
     return page.write_page(folder / "categorize.html", f"Category of {title}", blocks)
 
 
@@ -110,14 +112,15 @@ def _count_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
 
 def _orientation_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
     figure, (left, right) = _panels(
-        ("degrees from the commonest direction", "edge strength"), ("unlikeness", "probability of one texture")
+        ("degrees from the dominant orientation", "edge strength"),
+        ("distance between histograms", "probability of one texture"),
     )
     histograms = [texture.orientations.mean(axis=0) for texture in found.textures]
     left.plot(BINS_DEG, np.transpose(histograms), color=INK, alpha=0.4)
     left.set_xticks(BINS_DEG)
     grid = np.linspace(0, 2, 200)[:, None]
     right.plot(grid, categoriser.alike.probability(grid), color=BOUNDARY, label="classifier")
-    right.scatter(unlikeness(found.textures), found.alike, color=INK, label="these pictures")
+    right.scatter(orientation_distance(found.textures), found.alike, color=INK, label="these pictures")
     right.legend()
     return figure
 
@@ -133,7 +136,7 @@ def _grey_plot(found: Categorisation, categoriser: Categoriser) -> Figure:
     return figure
 
 
-def _marked(texture: Texture) -> np.ndarray:
+def _with_keypoints(texture: Texture) -> Rgb:
     picture = texture.picture.copy()
     for point in texture.keypoints.round().astype(int):
         cv2.circle(picture, point.tolist(), 2, (255, 60, 30))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from recognition.categoriser.classifier import Categoriser, sampled
+from recognition.categoriser.classifier import Categoriser, sample_indices
 from recognition.categoriser.measurements import Texture, measure
 from recognition.categoriser.routing import CATEGORIES
 from recognition.image.foreground import object_mask
@@ -28,8 +28,8 @@ def categoriser_of(library: Library) -> Categoriser:
 def measure_files(path: Path) -> tuple[list[Path], list[Texture]]:
     """The pictures at a path that the categoriser looks at, and what it measures on each."""
     files = picture_files(path)
-    chosen = [files[i] for i in sampled(len(files))]
-    return chosen, [_measured(file) for file in chosen]
+    chosen = [files[i] for i in sample_indices(len(files))]
+    return chosen, [_measure_file(file) for file in chosen]
 
 
 def labelled_classes(folder: Path) -> Iterator[tuple[int, list[Texture]]]:
@@ -42,9 +42,9 @@ def labelled_classes(folder: Path) -> Iterator[tuple[int, list[Texture]]]:
         for file in picture_files(category_folder):
             classes.setdefault(file.parent, []).append(file)
         for files in classes.values():
-            yield category, [_measured(files[i]) for i in sampled(len(files))]
+            yield category, [_measure_file(files[i]) for i in sample_indices(len(files))]
 
 
-def _measured(file: Path) -> Texture:
+def _measure_file(file: Path) -> Texture:
     rgb = read_picture(file, READ_SIDE)
     return measure(rgb, object_mask(rgb))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from recognition.arrays import Floats, Mask, Rgb
 from recognition.categoriser.measurements import Texture, measure
 from simulation.camera import look_at, pinhole
 from simulation.generators import KINDS, generate
@@ -20,6 +21,7 @@ SIZE = (256, 256)
 FIELD_DEG = 30.0
 COVERED_KINDS = ("box", "odd", "bottle")  # with no bare lid or inside, so that a texture covers all of them
 CONTRASTS = {3: (130, 230), 4: (50, 100)}  # grey levels between a texture's ink and its ground
+LEAST_ISOTROPY = 0.15  # ratio of the structure tensor's eigenvalues, below which a pattern is mere stripes
 
 
 def generated_classes(count: int = CLASSES_PER_CATEGORY, first_seed: int = 0) -> Iterator[tuple[int, list[Texture]]]:
@@ -28,7 +30,7 @@ def generated_classes(count: int = CLASSES_PER_CATEGORY, first_seed: int = 0) ->
         for seed in range(first_seed, first_seed + 4 * count):
             category = seed % 4 + 1
             rng = np.random.default_rng(seed)
-            yield category, [measure(*_photograph(studio, shape, rng)) for shape in _members(category, seed, rng)]
+            yield category, [measure(*_render(studio, shape, rng)) for shape in _members(category, seed, rng)]
 
 
 def _members(category: int, seed: int, rng: np.random.Generator) -> list[Shape]:
@@ -41,25 +43,27 @@ def _members(category: int, seed: int, rng: np.random.Generator) -> list[Shape]:
         return [generate(KINDS[turn // 2 % len(KINDS)], *member) for member in zip(seeds, looks, strict=True)]
     # The other half of category 2 is as densely covered as 3 and 4, so that only likeness tells them apart.
     if category == 2:
-        coats = [(_ink(rng), rng.uniform(CONTRASTS[4][0], CONTRASTS[3][1])) for _ in seeds]
+        textures = [(_isotropic_pattern(rng), rng.uniform(CONTRASTS[4][0], CONTRASTS[3][1])) for _ in seeds]
     else:
-        coats = [(_ink(rng), rng.uniform(*CONTRASTS[category]))] * MEMBERS
+        textures = [(_isotropic_pattern(rng), rng.uniform(*CONTRASTS[category]))] * MEMBERS
     shapes = (generate(COVERED_KINDS[turn % len(COVERED_KINDS)], member, "patterned") for member in seeds)
-    return [replace(shape, texture=_variant(*coat, rng)) for shape, coat in zip(shapes, coats, strict=True)]
+    return [
+        replace(shape, texture=_member_texture(*texture, rng)) for shape, texture in zip(shapes, textures, strict=True)
+    ]
 
 
-def _ink(rng: np.random.Generator) -> np.ndarray:
+def _isotropic_pattern(rng: np.random.Generator) -> Floats:
     """A pattern from 0 to 1 that repeats both ways: mere stripes have no keypoints, and count as plain."""
     while True:
         ink = cv2.normalize(pattern(rng, (0, 0, 0)).mean(axis=2), None, 0, 1, cv2.NORM_MINMAX)
         slopes = np.gradient(cv2.GaussianBlur(ink, (0, 0), 1))
         weakest, strongest = np.linalg.eigvalsh(np.cov(np.reshape(slopes, (2, -1))))
-        if weakest > 0.15 * strongest:
+        if weakest > LEAST_ISOTROPY * strongest:
             return np.clip((ink - ink.mean()) / (2 * ink.std()) + 0.5, 0, 1)
 
 
-def _variant(ink: np.ndarray, contrast: float, rng: np.random.Generator) -> np.ndarray:
-    """One member's coat: the class's pattern at its own scale, place and brightness."""
+def _member_texture(ink: Floats, contrast: float, rng: np.random.Generator) -> Rgb:
+    """One member's texture: the class's pattern at its own scale, place and brightness."""
     top, left = rng.integers(len(ink), size=2)
     side = round(len(ink) * rng.uniform(2, 3))
     cut = np.tile(ink, (5, 5))[top : top + side, left : left + side]
@@ -67,7 +71,7 @@ def _variant(ink: np.ndarray, contrast: float, rng: np.random.Generator) -> np.n
     return (grey[..., None] * rng.uniform(0.9, 1, 3)).astype(np.uint8)
 
 
-def _photograph(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _render(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple[Rgb, Mask]:
     """A picture from a random side, under a random light, and its mask."""
     azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(5, 45))
     toward = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
@@ -76,16 +80,16 @@ def _photograph(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple
     studio.show([shape])
     light = Light(direction=tuple(toward + rng.uniform(-0.8, 0.8, 3)), ambient=0.55, diffuse=0.55)
     view = studio.render(look_at(eye, middle), pinhole(*SIZE, FIELD_DEG), SIZE, light)
-    rgb = cv2.GaussianBlur(_worn(view.rgb, rng), (0, 0), 0.6)
+    rgb = cv2.GaussianBlur(_add_glints(view.rgb, rng), (0, 0), 0.6)
     return Noise().apply(rgb, view.depth, rng)[0], view.mask
 
 
-def _worn(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _add_glints(rgb: Rgb, rng: np.random.Generator) -> Rgb:
     """The glints and faint mottling that a real surface has, however plain, and the renderer leaves out."""
     mottling = 1 + rng.uniform(0, 0.25) * (cloud(rng, SIZE[0], (32, 32)) - 0.5)
     glints = np.zeros(SIZE, np.float32)
     for _ in range(rng.integers(12)):
         frame = rng.uniform(0.2, 0.8, 2) * SIZE, rng.uniform(2, 14, 2), rng.uniform(0, 180)
         cv2.ellipse(glints, frame, rng.uniform(30, 160), cv2.FILLED)
-    worn = rgb * mottling[..., None] + cv2.GaussianBlur(glints, (0, 0), 1.2)[..., None]
-    return np.clip(worn, 0, 255).astype(np.uint8)
+    lit = rgb * mottling[..., None] + cv2.GaussianBlur(glints, (0, 0), 1.2)[..., None]
+    return np.clip(lit, 0, 255).astype(np.uint8)

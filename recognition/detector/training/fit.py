@@ -1,30 +1,31 @@
-"""Training the two judges of a class: which features each reads, which crops it sees, and where it draws the line."""
+"""Fitting a crop classifier: its features, its training crops and its threshold."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
+from recognition.arrays import Flags, Vector
 from recognition.classifiers import kpca_svm
-from recognition.detector.model import METHODS, PRESETS, CropClassifier, DetectorErrorRates
-from recognition.detector.training.impostors import recoloured, remoulded, reshaped
+from recognition.detector.model import METHODS, PRESETS, CropClassifier, CrossValidatedRates
+from recognition.detector.training.distractors import lump_in_its_colours, recolour, warp_shape
 from recognition.detector.training.negatives import Negatives, spread, surroundings
 from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import LEARNED, Crop, feature_rows
 
-PAPER_COMPONENTS = 20  # from each side, for each orientation map
-RICH = ("texture", "outline", "shading", "parts")
-GAMMA = 1.5
+PAPER_COMPONENTS = 20  # from each class, for each orientation map
+SECOND_ORDER = ("texture", "outline", "shading", "parts")  # features that go beside Gabor or intensity by default
+GAMMA, PAPER_GAMMA = 1.5, 1.0  # RBF parameter, over a block's mean squared distance
+ALWAYS_MIRRORED_BELOW = 3  # photos; cross-validation needs more positives than that
 MIRRORED_UP_TO = 300  # photos; more hold enough variety as they are
-IMPOSTORS = 24  # of each kind
-# Supplied negatives are easier than the world's. So the threshold lies at least this far along the way from the
+LOOK_ALIKES = 24  # of each kind, for a specific object
+# Generated negatives are easier than the world's. So the threshold lies at least this far along the way from the
 # negatives' median margin to the positives'.
-UNSEEN_WORLD = {"classical": 0.68, "learned": 0.47}
+STRICTNESS = {"classical": 0.68, "learned": 0.47}
 # The SVM puts its training positives at margin 1 or more. Photos that are all alike, or a negative that holds the
 # object after all, would push the threshold up towards that, where no new view reaches.
-STRICTEST = 0.4
+MAX_THRESHOLD = 0.4
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class TrainingConfig:
     """The choices that fix a class model's form.
 
     Attributes:
-        method: one of METHODS.
-        preset: one of PRESETS.
-        specific: one object and not a class, so colour counts.
+        method: One of METHODS.
+        preset: One of PRESETS.
+        specific: One object and not a class, so colour counts.
         components: KPCA components; None for the preset's own number, which for the default is all.
     """
 
@@ -47,134 +48,150 @@ class TrainingConfig:
         for name, value, valid in (("method", self.method, METHODS), ("preset", self.preset, PRESETS)):
             if value not in valid:
                 raise ValueError(f"There is no {name} {value!r} for KPCA+SVM. Choose from: {', '.join(valid)}.")
-        if self.preset == "paper" and self.method == "learned":
+        if self.is_paper and self.method == "learned":
             raise ValueError("The paper has no learned features. Drop --preset paper, or use --features classical.")
 
     @property
+    def is_paper(self) -> bool:
+        """Whether to keep to Mansur and Kuno's features and settings."""
+        return self.preset == "paper"
+
+    @property
     def family(self) -> str:
+        """The kind of features: "learned" or "classical"."""
         return "learned" if self.method == "learned" else "classical"
 
     @property
     def features(self) -> tuple[str, ...]:
-        if self.preset == "paper":
+        """The names of the crop features that the classifiers read."""
+        if self.is_paper:
             return (f"paper_{self.method}",)
-        shape = LEARNED if self.method == "learned" else (self.method, *RICH)
+        shape = LEARNED if self.method == "learned" else (self.method, *SECOND_ORDER)
         return (*shape, "colour") if self.specific else shape
 
 
 @dataclass
 class LabelledCrops:
-    """Labelled crops. Those of one group are held out together, and `counted` ones make the estimate."""
+    """A training set. Crops of one group are held out together; the `counted` ones calibrate, and make the estimate."""
 
     crops: list[Crop] = field(default_factory=list)
     labels: list[bool] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
     counted: list[bool] = field(default_factory=list)
-    _numbers: dict[Hashable, int] = field(default_factory=dict)
+    _group_numbers: dict[Hashable, int] = field(default_factory=dict)
 
     def add(self, crop: Crop, label: bool, group: Hashable = None, counted: bool = True) -> None:
+        """Add one crop; without a `group` it is a group of its own."""
+        key = id(crop) if group is None else group
         self.crops.append(crop)
         self.labels.append(label)
-        self.groups.append(self._numbers.setdefault(id(crop) if group is None else group, len(self._numbers)))
+        self.groups.append(self._group_numbers.setdefault(key, len(self._group_numbers)))
         self.counted.append(counted)
 
-
-def group_of(photo: TrainingImage) -> Hashable:
-    return id(photo) if photo.group is None else ("named", photo.group)
+    def counted_sides(self) -> tuple[Flags, Flags]:
+        """Which crops are counted positives, and which counted negatives."""
+        positive, counted = np.array(self.labels), np.array(self.counted)
+        return counted & positive, counted & ~positive
 
 
 def train_whole(
     photos: Sequence[TrainingImage],
     negatives: Negatives,
-    recipe: TrainingConfig,
+    config: TrainingConfig,
     rng: np.random.Generator,
     max_bytes: int | None = None,
 ) -> CropClassifier:
-    """The judge of whole pictures."""
-    examples, plain = LabelledCrops(), recipe.preset == "paper"
+    """The classifier of whole images, whose arrays take about `max_bytes` at most."""
+    examples = LabelledCrops()
     for photo in photos:
-        views = [photo.whole]
-        if not plain and not photo.is_close_up:
-            views.append(photo.region)
-        if len(photos) < 3 or (not plain and recipe.family == "classical" and len(photos) <= MIRRORED_UP_TO):
-            views += [view.mirrored for view in views]
-        for view in views:
-            examples.add(view, True, group_of(photo), counted=view is photo.whole)
+        for crop in _augment(photo, len(photos), config):
+            examples.add(crop, True, photo.fold_group, counted=crop is photo.whole)
     for photo in negatives.given:
-        examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
-
-    trusted = negatives.are_enough
-    if not plain or len(negatives.given) < 2:
+        examples.add(photo.marked_or_whole, False, photo.fold_group)
+    if not config.is_paper or len(negatives.given) < 2:
         for photo in negatives.other_objects:
-            examples.add(photo.region if photo.is_marked else photo.whole, False, group_of(photo))
-        add_supplied(examples, photos, negatives, recipe, rng, counted=not trusted)
+            examples.add(photo.marked_or_whole, False, photo.fold_group)
+        add_generated_negatives(examples, photos, negatives, config, rng, counted=not negatives.are_enough)
+
     # Drawn negatives differ from all photos in their spectra, so only real ones can teach what those say.
-    spectral = trusted and not plain and recipe.family == "classical"
-    judge, held_out = fit_judge(examples, recipe, max_bytes, ("spectrum",) * spectral)
-    if plain:
-        return with_threshold(judge, examples, held_out, 0.0)
-    floor = -np.inf if trusted else min(part_way(examples, held_out, UNSEEN_WORLD[recipe.family]), STRICTEST)
-    return with_threshold(judge, examples, held_out, max(judge.machine.threshold, floor))
+    with_spectrum = negatives.are_enough and not config.is_paper and config.family == "classical"
+    classifier, held_out = fit_classifier(examples, config, max_bytes, ("spectrum",) if with_spectrum else ())
+    if config.is_paper:
+        return with_threshold(classifier, examples, held_out, 0.0)
+    if negatives.are_enough:
+        return classifier
+    least = min(margin_between_medians(examples, held_out, STRICTNESS[config.family]), MAX_THRESHOLD)
+    return with_threshold(classifier, examples, held_out, max(classifier.svm.threshold, least))
 
 
-def add_supplied(
+def add_generated_negatives(
     examples: LabelledCrops,
     photos: Sequence[TrainingImage],
     negatives: Negatives,
-    recipe: TrainingConfig,
+    config: TrainingConfig,
     rng: np.random.Generator,
     counted: bool,
 ) -> None:
-    """Add the negatives that need no one's help: clutter, the photos' surroundings, and impostors."""
+    """Add clutter, drawn solids, the photos' surroundings and, for a specific object, its drawn look-alikes."""
     for crop in negatives.clutter():
         examples.add(crop, False, counted=counted)
-    if recipe.method == "learned":  # to edges alone, a drawn solid and a real one are the same
+    if config.method == "learned":  # to edges alone, a drawn solid and a real one are the same
         for crop in negatives.solids(unlike=list(compress(examples.crops, examples.labels))):
             examples.add(crop, False, counted=counted)
-    for index, crop in surroundings(photos, rng):
-        examples.add(crop, False, group_of(photos[index]), counted)
-    if recipe.specific:
-        for photo in spread(list(photos) * IMPOSTORS, IMPOSTORS):
-            examples.add(recoloured(photo.region, rng), False, counted=counted)
-            examples.add(reshaped(photo, rng), False, counted=counted)
-            examples.add(remoulded(photo.region, rng), False, counted=False)
+    for photo, crop in surroundings(photos, rng):
+        examples.add(crop, False, photo.fold_group, counted)
+    if config.specific:
+        for photo in spread(list(photos) * LOOK_ALIKES, LOOK_ALIKES):
+            examples.add(recolour(photo.region, rng), False, counted=counted)
+            examples.add(lump_in_its_colours(photo, rng), False, counted=counted)
+            examples.add(warp_shape(photo.region, rng), False, counted=False)
 
 
-def fit_judge(
-    examples: LabelledCrops, recipe: TrainingConfig, max_bytes: int | None, more_features: tuple[str, ...] = ()
-) -> tuple[CropClassifier, NDArray]:
-    """A judge calibrated on the counted examples, and every example's held-out margin."""
-    features = recipe.features + more_features
-    rows, paper = feature_rows(examples.crops, features), recipe.preset == "paper"
-    machine, held_out = kpca_svm.train(
+def fit_classifier(
+    examples: LabelledCrops, config: TrainingConfig, max_bytes: int | None, more_features: tuple[str, ...] = ()
+) -> tuple[CropClassifier, Vector]:
+    """A classifier calibrated on the counted examples, and (n,) every example's out-of-fold margin."""
+    features = config.features + more_features
+    rows = feature_rows(examples.crops, features)
+    svm, held_out = kpca_svm.train(
         rows,
         examples.labels,
         examples.groups,
         blocks=[len(block) for block in examples.crops[0].blocks(features)],
-        components=recipe.components or (PAPER_COMPONENTS if paper else None),
-        per_side=paper,
-        gamma=1.0 if paper else GAMMA,
+        components=config.components or (PAPER_COMPONENTS if config.is_paper else None),
+        per_side=config.is_paper,
+        gamma=PAPER_GAMMA if config.is_paper else GAMMA,
         max_landmarks=None if max_bytes is None else max(max_bytes // rows.shape[1] - kpca_svm.OVERHEAD, 4),
         calibrate_on=examples.counted,
     )
-    return CropClassifier(features, machine, _estimate(examples, held_out > machine.threshold)), held_out
+    return CropClassifier(features, svm, _error_rates(examples, held_out > svm.threshold)), held_out
 
 
-def part_way(examples: LabelledCrops, margins: NDArray, share: float) -> float:
+def margin_between_medians(examples: LabelledCrops, margins: Vector, share: float) -> float:
     """The margin that lies `share` of the way from the counted negatives' median to the positives'."""
-    positive, counted = np.array(examples.labels), np.array(examples.counted)
-    low, high = (np.median(margins[counted & side]) for side in (~positive, positive))
+    high, low = (np.median(margins[side]) for side in examples.counted_sides())
     return float(low + share * (high - low))
 
 
 def with_threshold(
-    judge: CropClassifier, examples: LabelledCrops, held_out: NDArray, threshold: float
+    classifier: CropClassifier, examples: LabelledCrops, held_out: Vector, threshold: float
 ) -> CropClassifier:
-    machine = replace(judge.machine, threshold=threshold)
-    return replace(judge, machine=machine, estimate=_estimate(examples, held_out > threshold))
+    """The classifier with another threshold, and the error rates of the (n,) out-of-fold margins at it."""
+    svm = replace(classifier.svm, threshold=threshold)
+    return replace(classifier, svm=svm, estimate=_error_rates(examples, held_out > threshold))
 
 
-def _estimate(examples: LabelledCrops, accepted: NDArray) -> DetectorErrorRates:
-    positive, counted = np.array(examples.labels), np.array(examples.counted)
-    hits, false_alarms = accepted[counted & positive], accepted[counted & ~positive]
-    return DetectorErrorRates(float(1 - hits.mean()), float(false_alarms.mean()), len(hits), len(false_alarms))
+def _augment(photo: TrainingImage, photos: int, config: TrainingConfig) -> list[Crop]:
+    """Data augmentation: the photo, its object if that is small, and their mirror images."""
+    crops = [photo.whole]
+    if not config.is_paper and not photo.is_close_up:
+        crops.append(photo.region)
+    gains_by_mirroring = not config.is_paper and config.family == "classical" and photos <= MIRRORED_UP_TO
+    if gains_by_mirroring or photos < ALWAYS_MIRRORED_BELOW:
+        crops += [crop.mirrored for crop in crops]
+    return crops
+
+
+def _error_rates(examples: LabelledCrops, accepted: Flags) -> CrossValidatedRates:
+    hits, false_alarms = (accepted[side] for side in examples.counted_sides())
+    return CrossValidatedRates.of(float(1 - hits.mean()), float(false_alarms.mean()), len(hits), len(false_alarms))

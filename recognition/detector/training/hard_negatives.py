@@ -1,4 +1,4 @@
-"""Training a class's search: practise on scenes whose answer is known, and learn from what it gets wrong."""
+"""Hard-negative mining: the proposer runs on labelled scenes, and its false positives train the window classifier."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,182 +6,188 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recognition.arrays import Vector
+from recognition.detection import Box
 from recognition.detector.heatmap import HeatmapProposer
-from recognition.detector.model import CropClassifier
+from recognition.detector.model import CropClassifier, Proposer
 from recognition.detector.pyramid import FeaturePyramid
-from recognition.detector.sliding_window import WindowProposer
 from recognition.detector.training import copy_paste
 from recognition.detector.training.copy_paste import LabelledScene
 from recognition.detector.training.fit import (
-    STRICTEST,
+    MAX_THRESHOLD,
     LabelledCrops,
     TrainingConfig,
-    add_supplied,
-    fit_judge,
-    group_of,
-    part_way,
+    add_generated_negatives,
+    fit_classifier,
+    margin_between_medians,
     with_threshold,
 )
 from recognition.detector.training.negatives import ENOUGH, Negatives, spread
+from recognition.detector.training.proposers import fit_heatmap_proposer, fit_window_proposer
 from recognition.detector.training.samples import TrainingImage
 from recognition.features.crop import Crop
 from recognition.image.boxes import areas, box_iou, intersections
 
-PASTED = 8  # copies of the object in a collage
-DECOYS = 5
-WRONG = 0.3  # IoU with the object, below which a candidate is a mistake
-RIGHT = 0.6  # and above which it is an example
-JITTER = 0.05  # of a box's size; candidates are never exact
-HARD_QUANTILE = 0.99  # of the negatives' held-out margins, that the threshold must pass
-# Without real negatives, rooms hold edges more like the object's than any that practice offered.
-UNPRACTISED = 0.35
-BROAD, UNPRACTISED_BROAD = 15, 0.55  # a class of this many photos resembles still more of a room
-LEAST_FOR_ONE = 0.2  # margin; others of a specific object's kind are nearer to it than any negative
-GIVEN_TO_HEAT = 100  # negatives; their patches only have to show what the background is like
-ROOM_SLOPE = 10.0  # log-odds per unit of heat in real rooms; practice scenes are too easy to fit it on
+PASTED = 8  # copies of the object in a composite
+DISTRACTORS = 5  # other objects in it
+NEGATIVE_IOU = 0.3  # with the object, below which a proposal is a false positive
+POSITIVE_IOU = 0.6  # and above which it is a positive
+PART = 0.2  # share of a proposal that lies on the object, from which it shows a part of it
+JITTER = 0.05  # σ, of a box's size; proposals are never exact
+AUGMENTED_BELOW = 100  # photos; more hold enough variety as they are
+HARD_QUANTILE = 0.99  # of the negatives' out-of-fold margins, that the threshold must pass
+HEATMAP_NEGATIVES = 100  # of the given ones; their patches only have to show what the background is like
+
+# Least thresholds, as margins. Without real negatives, rooms hold edges more like the object's than any composite's.
+WITHOUT_NEGATIVES = 0.35
+BROAD_CLASS, BROAD_WITHOUT_NEGATIVES = 15, 0.55  # a class of this many photos resembles still more of a room
+FOR_AN_INSTANCE = 0.2  # others of a specific object's kind are nearer to it than any negative
+
+# Set on real rooms, as composites are too easy to fit them on.
+HEATMAP_SLOPE = 10.0  # log-odds per unit of the heatmap
+HEATMAP_WEIGHT, HEATMAP_WEIGHT_ALONE = 4.0, 10.0  # margin per unit of it: if the SVM saw real negatives, and if not
 
 
 class MiningBudget(NamedTuple):
-    """How many scenes of each kind to practise on, and how strict to be."""
+    """How many scenes of each kind to mine, and how strict to be."""
 
-    collages: int
+    composites: int
     empty: int  # scenes without the object: the user's negatives, or else clutter
     photos: int  # teaching photos that have surroundings
     strictness: float  # the threshold's least share of the way from the negatives' median margin to the positives'
 
 
-EFFORTS = {"classical": MiningBudget(8, 16, 8, 0.8), "learned": MiningBudget(4, 2, 2, 0.77)}
+BUDGETS = {"classical": MiningBudget(8, 16, 8, 0.8), "learned": MiningBudget(4, 2, 2, 0.77)}
 
 
-def train_search(
+def train_detector(
     photos: Sequence[TrainingImage],
     negatives: Negatives,
-    recipe: TrainingConfig,
+    config: TrainingConfig,
     rng: np.random.Generator,
     max_bytes: int,
-) -> tuple[WindowProposer | HeatmapProposer, CropClassifier]:
-    """A proposer of candidates, and their judge."""
-    effort = EFFORTS[recipe.family]
-    collages = _collages(photos, negatives, effort.collages, rng)
-    practices = collages + _real_scenes(photos, negatives, effort, rng)
-    examples = _positives(photos, collages, recipe, rng)
-    given = [(photo, photo.region if photo.is_marked else photo.whole) for photo in negatives.given]
+) -> tuple[Proposer, CropClassifier]:
+    """A box proposer, and the classifier of its proposals, whose arrays take about `max_bytes` at most."""
+    budget = BUDGETS[config.family]
+    composites = _composites(photos, negatives, budget.composites, rng)
+    scenes = composites + _real_scenes(photos, negatives, budget, rng)
+    examples = _positives(photos, composites, config, rng)
+    given = [(photo, photo.marked_or_whole) for photo in negatives.given]
     given += [(photo, photo.region) for photo in negatives.other_objects]
-    proposer: WindowProposer | HeatmapProposer
-    if recipe.method == "learned":
-        unlike = negatives.clutter() + negatives.solids(unlike=examples.crops)
-        unlike += [crop for _, crop in spread(given, GIVEN_TO_HEAT)]
-        proposer = HeatmapProposer.fit(photos, practices, unlike, _trust(recipe, negatives))
+
+    proposer: Proposer
+    if config.method == "learned":
+        background = negatives.clutter() + negatives.solids(unlike=examples.crops)
+        background += [crop for _, crop in spread(given, HEATMAP_NEGATIVES)]
+        proposer = fit_heatmap_proposer(photos, scenes, background, _heatmap_weight(config, negatives))
     else:
-        proposer = WindowProposer.fit(examples.crops, practices, rng)
+        proposer = fit_window_proposer(examples.crops, scenes, rng)
 
-    for practice in practices:
-        _add_candidates(examples, practice, proposer, photos)
+    for scene in scenes:
+        _add_proposals(examples, scene, proposer, photos)
     for photo, crop in given:
-        examples.add(crop, False, group_of(photo))
-    add_supplied(examples, photos, negatives, recipe, rng, counted=True)
+        examples.add(crop, False, photo.fold_group)
+    add_generated_negatives(examples, photos, negatives, config, rng, counted=True)
 
-    judge, held_out = fit_judge(examples, recipe, max_bytes)
-    if isinstance(proposer, HeatmapProposer) and proposer.trust:
-        return proposer, _beside_heat(judge, examples, held_out, practices, proposer)
+    classifier, held_out = fit_classifier(examples, config, max_bytes)
+    if isinstance(proposer, HeatmapProposer) and proposer.margin_weight:
+        return proposer, _calibrate_with_heatmap(classifier, examples, held_out, scenes, proposer)
     hardest = float(np.quantile(held_out[~np.array(examples.labels)], HARD_QUANTILE))
-    threshold = max(judge.machine.threshold, hardest, part_way(examples, held_out, effort.strictness))
-    threshold = min(max(threshold, LEAST_FOR_ONE if recipe.specific else -np.inf), STRICTEST)
-    if recipe.family == "classical" and not negatives.are_enough:
-        is_broad = len(photos) >= BROAD and not recipe.specific and len(negatives.others) < ENOUGH
-        threshold = max(threshold, UNPRACTISED_BROAD if is_broad else UNPRACTISED)
-    return proposer, with_threshold(judge, examples, held_out, threshold)
+    fitted = max(classifier.svm.threshold, hardest, margin_between_medians(examples, held_out, budget.strictness))
+    threshold = max(min(fitted, MAX_THRESHOLD), _least_threshold(len(photos), negatives, config))
+    return proposer, with_threshold(classifier, examples, held_out, threshold)
 
 
-def _trust(recipe: TrainingConfig, negatives: Negatives) -> float:
-    """Heat cannot tell a specific object from its class, and a judge that has seen no real negatives knows little."""
-    if recipe.specific:
+def _least_threshold(photos: int, negatives: Negatives, config: TrainingConfig) -> float:
+    if config.family == "classical" and not negatives.are_enough:
+        is_broad = photos >= BROAD_CLASS and not config.specific and len(negatives.others) < ENOUGH
+        return BROAD_WITHOUT_NEGATIVES if is_broad else WITHOUT_NEGATIVES
+    return FOR_AN_INSTANCE if config.specific else -np.inf
+
+
+def _heatmap_weight(config: TrainingConfig, negatives: Negatives) -> float:
+    if config.specific:  # the heatmap cannot tell it from others of its kind
         return 0.0
-    return 4.0 if negatives.given or negatives.others else 10.0
+    return HEATMAP_WEIGHT if negatives.given or negatives.others else HEATMAP_WEIGHT_ALONE
 
 
-def _beside_heat(
-    judge: CropClassifier,
+def _calibrate_with_heatmap(
+    classifier: CropClassifier,
     examples: LabelledCrops,
-    held_out: np.ndarray,
-    practices: Sequence[LabelledScene],
-    heat: HeatmapProposer,
+    held_out: Vector,
+    scenes: Sequence[LabelledScene],
+    proposer: HeatmapProposer,
 ) -> CropClassifier:
-    """The judge for margins that have the heat's support added, as those of the practice scenes' crops do."""
-    supports = {
-        id(crop): support
-        for scene in (practice.scene for practice in practices)
-        for crop, support in zip(scene.crops.values(), heat.support(scene, list(scene.crops)), strict=True)
-    }
-    sums = held_out + [supports.get(id(crop), 0) for crop in examples.crops]
-    machine = replace(judge.machine, slope=ROOM_SLOPE / float(heat.trust))
-    return with_threshold(replace(judge, machine=machine), examples, sums, 0.0)
+    """The classifier for margins that have the heatmap's added, as those of the scenes' crops do."""
+    context: dict[Crop, float] = {}
+    for scene in scenes:
+        crops = scene.pyramid.crops
+        context |= zip(crops.values(), proposer.context_margins(scene.pyramid, list(crops)), strict=True)
+    margins = held_out + [context.get(crop, 0) for crop in examples.crops]
+    svm = replace(classifier.svm, slope=HEATMAP_SLOPE / proposer.margin_weight)
+    return with_threshold(replace(classifier, svm=svm), examples, margins, 0.0)
 
 
-def _collages(
+def _composites(
     photos: Sequence[TrainingImage], negatives: Negatives, count: int, rng: np.random.Generator
 ) -> list[LabelledScene]:
-    order = np.resize(rng.permutation(len(photos)), (count, PASTED))
     others = negatives.other_objects + [photo for photo in negatives.given if photo.is_marked]
-    return [
-        copy_paste.collage(
-            negatives.backdrop(rng, copy_paste.SIZE),
-            photos,
-            chosen.tolist(),
-            [others[index] for index in rng.permutation(len(others))[:DECOYS]],
-            rng,
-        )
-        for chosen in order
-    ]
+    scenes = []
+    for chosen in np.resize(rng.permutation(len(photos)), (count, PASTED)):
+        backdrop = negatives.backdrop(rng, copy_paste.SIZE)
+        distractors = [others[index] for index in rng.permutation(len(others))[:DISTRACTORS]]
+        scenes.append(copy_paste.composite(backdrop, photos, chosen.tolist(), distractors, rng))
+    return scenes
 
 
 def _real_scenes(
-    photos: Sequence[TrainingImage], negatives: Negatives, effort: MiningBudget, rng: np.random.Generator
+    photos: Sequence[TrainingImage], negatives: Negatives, budget: MiningBudget, rng: np.random.Generator
 ) -> list[LabelledScene]:
-    empty = [photo.rgb for photo in spread(negatives.given, effort.empty)]
-    empty += [negatives.backdrop(rng, copy_paste.SIZE) for _ in range(effort.empty // 2 - len(empty))]
-    roomy = spread([index for index, photo in enumerate(photos) if not photo.is_close_up], effort.photos)
-    return [
-        *(LabelledScene(FeaturePyramid(rgb), np.zeros(rgb.shape[:2], bool)) for rgb in empty),
-        *(LabelledScene(FeaturePyramid(photos[i].rgb), photos[i].outline, [photos[i].bounds], [i]) for i in roomy),
-    ]
+    empty = [photo.rgb for photo in spread(negatives.given, budget.empty)]
+    empty += [negatives.backdrop(rng, copy_paste.SIZE) for _ in range(budget.empty // 2 - len(empty))]
+    scenes = [LabelledScene(FeaturePyramid(rgb), np.zeros(rgb.shape[:2], bool)) for rgb in empty]
+    with_surroundings = [(index, photo) for index, photo in enumerate(photos) if not photo.is_close_up]
+    for index, photo in spread(with_surroundings, budget.photos):
+        scenes.append(LabelledScene(FeaturePyramid(photo.rgb), photo.outline, [photo.bounds], [index]))
+    return scenes
 
 
 def _positives(
-    photos: Sequence[TrainingImage], collages: Sequence[LabelledScene], recipe: TrainingConfig, rng: np.random.Generator
+    photos: Sequence[TrainingImage],
+    composites: Sequence[LabelledScene],
+    config: TrainingConfig,
+    rng: np.random.Generator,
 ) -> LabelledCrops:
     examples = LabelledCrops()
     for photo in photos:
-        examples.add(photo.region, True, group_of(photo))
-        if recipe.family == "classical" and len(photos) < 100:
-            loose = Crop.around(photo.rgb, _jittered(photo.bounds, rng))
-            examples.add(loose.mirrored, True, group_of(photo), counted=False)
-    for practice in collages:
-        for box, source in zip(practice.boxes, practice.sources, strict=True):
-            examples.add(practice.scene.crop(_jittered(box, rng)), True, group_of(photos[source]))
+        examples.add(photo.region, True, photo.fold_group)
+        if config.family == "classical" and len(photos) < AUGMENTED_BELOW:
+            loose = Crop.around(photo.rgb, _jitter(photo.bounds, rng))
+            examples.add(loose.mirrored, True, photo.fold_group, counted=False)
+    for scene in composites:
+        for box, source in zip(scene.boxes, scene.sources, strict=True):
+            examples.add(scene.pyramid.crop(_jitter(box, rng)), True, photos[source].fold_group)
     return examples
 
 
-def _add_candidates(
-    examples: LabelledCrops,
-    practice: LabelledScene,
-    proposer: WindowProposer | HeatmapProposer,
-    photos: Sequence[TrainingImage],
+def _add_proposals(
+    examples: LabelledCrops, scene: LabelledScene, proposer: Proposer, photos: Sequence[TrainingImage]
 ) -> None:
-    """Label what the proposer finds. Its mistakes are the hard negatives."""
-    for box in proposer.propose(practice.scene):
-        fits = box_iou(box, practice.boxes)[0]
+    """Label what the proposer finds. Its false positives are the hard negatives."""
+    for box in proposer.propose(scene.pyramid):
+        ious = box_iou(box, scene.boxes)[0]
+        if ious.max(initial=0) > POSITIVE_IOU:
+            source = photos[scene.sources[ious.argmax()]]
+            examples.add(scene.pyramid.crop(box), True, source.fold_group, counted=False)
+            continue
         # Learned features know a part of an object for what it is, and teaching them otherwise does harm.
-        is_part = (
-            isinstance(proposer, HeatmapProposer) and (intersections(box, practice.boxes) > 0.2 * areas(box)).any()
-        )
-        if fits.max(initial=0) < WRONG and not is_part:
-            examples.add(practice.scene.crop(box), False, id(practice))
-        elif fits.max(initial=0) > RIGHT:
-            examples.add(practice.scene.crop(box), True, group_of(photos[practice.sources[fits.argmax()]]), False)
+        is_part = isinstance(proposer, HeatmapProposer) and (intersections(box, scene.boxes) > PART * areas(box)).any()
+        if ious.max(initial=0) < NEGATIVE_IOU and not is_part:
+            examples.add(scene.pyramid.crop(box), False, id(scene))
 
 
-def _jittered(box: Sequence[int], rng: np.random.Generator) -> np.ndarray:
+def _jitter(box: Box, rng: np.random.Generator) -> Vector:
     corner, size = np.array(box[:2]), np.array(box[2:])
     new_size = size * np.exp(rng.normal(0, JITTER, 2))
-    return np.concatenate([corner + (size - new_size) / 2 + size * rng.normal(0, JITTER, 2), new_size])
+    new_corner = corner + (size - new_size) / 2 + size * rng.normal(0, JITTER, 2)
+    return np.concatenate([new_corner, new_size])

@@ -6,7 +6,7 @@ from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from recognition.classifiers.calibration import fit_logistic, logistic
+from recognition.classifiers.calibration import fit_platt, logistic
 from recognition.classifiers.kpca_svm import KernelModel, block_kernels, train
 
 
@@ -78,7 +78,7 @@ def test_a_reduced_and_stored_model_decides_alike():
 def test_calibration_recovers_the_true_odds_however_rare_the_positives():
     rng = np.random.default_rng(0)
     positive = np.arange(20_000) < 2000
-    slope, threshold = fit_logistic(rng.normal(np.where(positive, 1.5, -0.5), 1), positive)
+    slope, threshold = fit_platt(rng.normal(np.where(positive, 1.5, -0.5), 1), positive)
     assert (slope, threshold) == pytest.approx((2, 0.5), abs=0.1)  # two unit Gaussians, 2 apart
 
 

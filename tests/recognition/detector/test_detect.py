@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from recognition import learned
 from recognition.detector.detect import search
 from recognition.detector.model import ClassModel
 from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.negatives import Negatives
 from recognition.detector.training.samples import TrainingImage
-from recognition.detector.training.train import train_best, train_class
+from recognition.detector.training.train import train_class
 from recognition.image.boxes import box_iou
 from tests.recognition.drawings import photos, room
 
@@ -48,21 +47,15 @@ def test_the_papers_preset_keeps_to_its_features_and_threshold(method, blocks):
     shown, given, new, other = (
         [TrainingImage(rgb) for rgb in photos(kind, 20, seed)] for seed, kind in enumerate(["wheel", "house"] * 2)
     )
-    judge = train_whole(shown, Negatives(given), TrainingConfig(method, "paper"), np.random.default_rng(0))
-    assert np.diff(judge.machine.edges).tolist() == [140 * 120] * blocks
-    assert (judge.machine.threshold, len(judge.machine.landmarks)) == (0, 40)
-    assert np.mean((judge([photo.whole for photo in new + other]) >= 0.5) == (np.arange(40) < 20)) > 0.85
+    classifier = train_whole(shown, Negatives(given), TrainingConfig(method, "paper"), np.random.default_rng(0))
+    assert np.diff(classifier.svm.edges).tolist() == [140 * 120] * blocks
+    assert (classifier.svm.threshold, len(classifier.svm.landmarks)) == (0, 40)
+    assert np.mean((classifier([photo.whole for photo in new + other]) >= 0.5) == (np.arange(40) < 20)) > 0.85
 
 
-def test_without_the_extra_a_poor_estimate_names_it(monkeypatch):
-    monkeypatch.setattr(learned, "available", lambda: False)
-    nothing_in_common = [room(seed)[0][:100, :100] for seed in range(6)]
-    choice = train_best(nothing_in_common)
-    assert choice.model.method == "gabor"
-    assert choice.model.estimate.error > 0.1
-    assert "extra `learned`" in choice.reason
-    with pytest.raises(learned.MissingExtra, match="pip install"):
-        train_best(nothing_in_common, features="learned")
+def test_photos_with_nothing_in_common_get_a_poor_estimate():
+    photos = [TrainingImage(room(seed)[0][:100, :100]) for seed in range(6)]
+    assert train_whole(photos, Negatives(), TrainingConfig(), np.random.default_rng(0)).estimate.error > 0.1
 
 
 @pytest.mark.parametrize(
@@ -74,6 +67,6 @@ def test_without_the_extra_a_poor_estimate_names_it(monkeypatch):
         (photos("wheel", 1, 0), {"method": "learned", "preset": "paper"}, "no learned features"),
     ],
 )
-def test_a_bad_lesson_says_what_is_wrong(pictures, options, message):
+def test_bad_training_input_says_what_is_wrong(pictures, options, message):
     with pytest.raises(ValueError, match=message):
         train_class(pictures, **options)

@@ -1,23 +1,22 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from skimage import data as samples
 
-from recognition import learned
 from recognition.detector.detect import search
 from recognition.detector.model import ClassModel
 from recognition.detector.training.train import train_best
-from recognition.features import dinov2 as backbone
+from recognition.features import dinov2
 from recognition.image.boxes import box_iou
 from tests.recognition.drawings import photos, room
-
-pytestmark = pytest.mark.skipif(not learned.available(), reason="needs the extra `learned`")
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _weights():
     try:
-        backbone.tokens(samples.coffee(), (14, 14))
-    except learned.MissingExtra as error:
+        dinov2.tokens(samples.coffee(), (14, 14))
+    except dinov2.WeightsUnavailable as error:
         pytest.skip(str(error))
 
 
@@ -32,18 +31,14 @@ def wheel(choice):
 
 
 def test_the_graph_gives_the_features_and_attention_of_the_published_network():
-    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    rgb = np.ascontiguousarray(samples.coffee()[::3, ::3][:126, :196])
-    network = transformers.Dinov2Model.from_pretrained(backbone.REPOSITORY, attn_implementation="eager")
-    with torch.inference_mode():
-        pixels = torch.tensor((rgb - backbone.MEAN) / backbone.DEVIATION).permute(2, 0, 1)[None]
-        published = network(pixels, output_attentions=True)
-    rows = torch.nn.functional.normalize(published.last_hidden_state[0]).numpy()
-    attention = published.attentions[9][0, :, 1:, 1:].mean(dim=0).numpy()
-    ours = backbone.tokens(rgb, (196, 126))
-    assert ours.whole @ rows[0] > 0.97
+    published = np.load(Path(__file__).with_name("dinov2_reference.npz"))  # see make_dinov2_reference.py
+    rows = published["tokens"].astype(float)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    attention = published["attention"][1:, 1:].astype(float)
+    ours = dinov2.tokens(published["rgb"], published["rgb"].shape[1::-1])
+    assert ours.class_token @ rows[0] > 0.97
     assert np.sum(ours.patches.reshape(-1, 384) * rows[1:], axis=1).mean() > 0.97
-    assert np.corrcoef(ours.bonds.ravel(), np.minimum(attention, attention.T).ravel())[0, 1] > 0.97
+    assert np.corrcoef(ours.affinity.ravel(), np.minimum(attention, attention.T).ravel())[0, 1] > 0.97
 
 
 def test_teaching_compares_both_kinds_of_feature_and_says_why(choice):
@@ -71,7 +66,7 @@ def test_where_it_is_absent_nothing_is_reported(wheel):
 
 
 def test_all_classes_share_one_pass_over_the_scene(wheel, monkeypatch):
-    sizes, run = [], backbone.tokens
-    monkeypatch.setattr(backbone, "tokens", lambda rgb, size: sizes.append(size) or run(rgb, size))
+    sizes, run = [], dinov2.tokens
+    monkeypatch.setattr(dinov2, "tokens", lambda rgb, size: sizes.append(size) or run(rgb, size))
     search(room(0, ("wheel", (200, 100, 150, 150)))[0], dict.fromkeys("abc", wheel))
     assert sum(max(size) > 300 for size in sizes) == 1

@@ -7,7 +7,7 @@ from skimage.filters import gabor
 from recognition.features.crop import FEATURES, LEARNED, Crop, feature_rows
 from recognition.features.gabor import gabor_energy, gabor_maps
 from recognition.features.intensity import normalised_intensity
-from recognition.image.boxes import box_iou, pad_box, strongest
+from recognition.image.boxes import box_iou, non_maximum_suppression, pad_box
 from tests.recognition.drawings import photos
 
 CLASSICAL = [name for name in FEATURES if name not in LEARNED]
@@ -79,7 +79,7 @@ def test_a_grown_box_stays_in_the_picture_and_is_never_empty(box, margin):
 
 
 def test_of_overlapping_boxes_the_strongest_is_kept():
-    assert strongest([(0, 0, 10, 10), (1, 0, 10, 10), (30, 0, 10, 10)], [0.5, 0.9, 0.1], 5, 0.5) == [1, 2]
+    assert non_maximum_suppression([(0, 0, 10, 10), (1, 0, 10, 10), (30, 0, 10, 10)], [0.5, 0.9, -3], 0.5) == [1, 2]
 
 
 def test_the_spectrum_tells_stripes_apart_by_their_pitch_and_not_by_their_place():
