@@ -16,6 +16,7 @@ FREE_BELOW = 0.4  # metres: a table has nothing this close below it, as the face
 MIN_IMAGE_SHARE = 0.08  # of the image that a table covers
 MIN_INLIERS = 12
 MAX_TILT_DEG = 25  # from the expected plane
+DECISIVE_SHARE = 0.6  # of the votes: an expected plane that has so many needs no search
 REFITS = 3
 INLIER_SIGMAS = 2.8  # the inlier band of a refit, in standard deviations of the residuals
 MIN_BAND = 0.001  # metres: depth is often rounded to this
@@ -73,6 +74,11 @@ def find_table(depth: Depth, camera_matrix: CameraMatrix, expected: Plane | None
     if len(rows) < min_inliers:
         return None
     points = back_project(first + columns * stride, first + rows * stride, grid[rows, columns], camera_matrix)
+    weights = points[:, 2] ** -2
+    if expected is not None:
+        heights = expected.height(points)
+        if weights[abs(heights) < INLIER_DISTANCE].sum() > DECISIVE_SHARE * weights.sum():
+            return _refit(points, heights, min_inliers)
     planes = _hypotheses(points, expected)
     if not len(planes):
         return None
@@ -80,7 +86,7 @@ def find_table(depth: Depth, camera_matrix: CameraMatrix, expected: Plane | None
     on_plane = abs(heights) < INLIER_DISTANCE
     just_below = (heights < -2 * INLIER_DISTANCE) & (heights > -FREE_BELOW)
     votes = on_plane.view(np.int8) - just_below.view(np.int8)
-    best = np.argmax(votes.astype(np.float32) @ points[:, 2] ** -2)
+    best = np.argmax(votes.astype(np.float32) @ weights)
     return _refit(points, heights[best], min_inliers)
 
 

@@ -1,4 +1,4 @@
-"""Shapes stood on a table and seen as the robot sees them, with the truth of every pixel."""
+"""Domain-randomised RGB-D frames of shapes on a table, with ground-truth instance masks and poses."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,15 +9,23 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from recognition.arrays import CameraMatrix, Depth, Indices, Mask, Points, Pose, Rgb, Vector
+from recognition.geometry import project, transform
 from simulation.camera import look_at, pinhole
 from simulation.sensor import Noise
 from simulation.shape import Shape
 from simulation.studio import Light, Studio
 from simulation.table import Surface, Table
 
-Range = tuple[float, float]
+type Range = tuple[float, float]  # the least and the most
 
 NEAREST_TOP = 0.2  # metres between the camera and any object's top
+RETREAT = 0.05  # metres by which a camera that is nearer steps back
+AIM_HEIGHT = (0.4, 1)  # of the object's, at which the camera is aimed
+AIM_ERROR = 0.06  # standard deviation of that aim, as a share of the distance
+SLIDE_STEP, SLIDE_MARGIN = 0.002, 0.02  # metres between the places tried for a shape, and past the farthest needed
+TABLES = 8
+AMBIENT, DIFFUSE = (0.35, 0.7), (0.25, 0.55)  # ranges of the light's strength
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -36,45 +44,45 @@ class ViewConditions:
 class TableView(NamedTuple):
     """A noisy frame. `ids` holds the index of the shape at each pixel, or -1."""
 
-    rgb: np.ndarray
-    depth: np.ndarray
-    camera_matrix: np.ndarray
-    camera_from_world: np.ndarray
-    ids: np.ndarray
-    world_from_objects: list[np.ndarray]
+    rgb: Rgb
+    depth: Depth
+    camera_matrix: CameraMatrix
+    camera_from_world: Pose
+    ids: Indices
+    world_from_objects: list[Pose]
 
-    def shape_in(self, mask: np.ndarray) -> tuple[int, float]:
+    def shape_in(self, mask: Mask) -> tuple[int, float]:
         """The index of the shape that fills most of a mask (-1 for the table), and the share that it fills."""
         counts = np.bincount(self.ids[mask] + 1)
         return int(counts.argmax()) - 1, float(counts.max() / counts.sum())
 
-    def share_seen(self, shape: Shape, index: int, mask: np.ndarray) -> float:
-        """How much of a shape's outline a mask covers: 1 unless it is hidden or cut by the border."""
-        image_from_object = self.camera_matrix @ (self.camera_from_world @ self.world_from_objects[index])[:3]
-        projected = shape.vertices @ image_from_object[:, :3].T + image_from_object[:, 3]
-        whole = (projected[:, :2] / np.maximum(projected[:, 2:], 0.01)).astype(np.float32)
+    def share_seen(self, shape: Shape, index: int, mask: Mask) -> float:
+        """How much of a shape's convex silhouette a mask covers: 1 unless it is occluded or truncated."""
+        camera_from_object = self.camera_from_world @ self.world_from_objects[index]
+        whole = project(transform(camera_from_object, shape.vertices), self.camera_matrix).astype(np.float32)
         outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         seen = cv2.convexHull(np.concatenate(outlines))
         area = cv2.contourArea(seen) + cv2.arcLength(seen, True) / 2  # an outline runs through the pixels' centres
         return float(area / cv2.contourArea(cv2.convexHull(whole)))
 
 
-def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> list[np.ndarray]:
+def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> list[Pose]:
     """`world_from_object` of each shape, upright at any yaw, in a group about the origin."""
-    poses, outlines = [], np.empty((0, len(_ANGLES)))
+    poses = []
+    supports = np.empty((0, len(_ANGLES)))  # how far each shape so far reaches in each direction
     for shape in shapes:
         pose = np.eye(4)
         pose[:3, :3] = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix()
         extent = (shape.vertices @ (pose[:2, :3].T @ _DIRECTIONS)).max(axis=0)
-        reach = outlines.max(initial=0) + extent.max() + gap[1] + 0.02
-        # Slide it out from the middle until, for each of the others, some direction parts the two.
-        spots = np.arange(0, reach, 0.002)[:, None] * _DIRECTIONS[:, rng.integers(len(_ANGLES))]
+        reach = supports.max(initial=0) + extent.max() + gap[1] + SLIDE_MARGIN
+        # Slide it out from the middle until, for each of the others, there is a separating axis.
+        spots = np.arange(0, reach, SLIDE_STEP)[:, None] * _DIRECTIONS[:, rng.integers(len(_ANGLES))]
         near_sides = spots @ _DIRECTIONS - np.roll(extent, len(_ANGLES) // 2)
-        clear = ((near_sides[:, None] - outlines).max(axis=2) >= rng.uniform(*gap)).all(axis=1)
+        clear = ((near_sides[:, None] - supports).max(axis=2) >= rng.uniform(*gap)).all(axis=1)
         spot = spots[clear.argmax()]
         pose[:3, 3] = *spot, -shape.bounds[0, 2]
         poses.append(pose)
-        outlines = np.vstack([outlines, spot @ _DIRECTIONS + extent])
+        supports = np.vstack([supports, spot @ _DIRECTIONS + extent])
     return poses
 
 
@@ -98,7 +106,7 @@ def table_views(
 
 def random_table(rng: np.random.Generator) -> Table:
     """One of a few tables, whose textures are drawn once."""
-    return _table(int(rng.integers(8)))
+    return _table(int(rng.integers(TABLES)))
 
 
 @cache
@@ -108,20 +116,25 @@ def _table(seed: int) -> Table:
 
 
 def random_light(rng: np.random.Generator) -> Light:
-    direction = (rng.uniform(-1, 1), rng.uniform(-1, 1), 1.0)
-    return Light(direction, ambient=rng.uniform(0.35, 0.7), diffuse=rng.uniform(0.25, 0.55))
+    """A lamp somewhere overhead."""
+    toward_lamp = (rng.uniform(-1, 1), rng.uniform(-1, 1), 1.0)
+    return Light(toward_lamp, ambient=rng.uniform(*AMBIENT), diffuse=rng.uniform(*DIFFUSE))
 
 
-def direction(elevation_deg: Range, rng: np.random.Generator) -> np.ndarray:
-    """A unit vector at any azimuth."""
-    azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(*elevation_deg))
+def direction(elevation_deg: Range, rng: np.random.Generator) -> Vector:
+    """(3,) a random unit vector, at any azimuth."""
+    return unit_vector(rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(*elevation_deg)))
+
+
+def unit_vector(azimuth: float, elevation: float) -> Vector:
+    """(3,) at these angles, in radians, with z up."""
     return np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
 
 
-def _viewpoint(tops: np.ndarray, index: int, conditions: ViewConditions, rng: np.random.Generator) -> np.ndarray:
+def _viewpoint(tops: Points, index: int, conditions: ViewConditions, rng: np.random.Generator) -> Pose:
     toward = direction(conditions.elevation_deg, rng)
     distance = rng.uniform(*conditions.distance)
     while np.linalg.norm(tops[index] + distance * toward - tops, axis=1).min() < NEAREST_TOP:
-        distance += 0.05
-    target = tops[index] * [1, 1, rng.uniform(0.4, 1)] + rng.normal(0, 0.06 * distance, 3)
+        distance += RETREAT
+    target = tops[index] * [1, 1, rng.uniform(*AIM_HEIGHT)] + rng.normal(0, AIM_ERROR * distance, 3)
     return look_at(tops[index] + distance * toward, target)
