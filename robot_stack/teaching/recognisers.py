@@ -29,7 +29,7 @@ from simulation.generators import generate
 from simulation.shape import Shape
 
 MIX = (*KINDS, "odd", "odd")  # what generated negatives are drawn from, in turn
-# Data augmentation: how much a mesh's size, height and thickness are varied; a user's few meshes have to stand for more.
+# Data augmentation: how much a mesh's size, height and depth vary. A user's few meshes have to stand for more.
 BUILTIN_SPREAD, CLASS_SPREAD, SPECIFIC_SPREAD = (0.16, 0.14, 0.04), (0.15, 0.2, 0.06), (0.05, 0.02, 0.02)
 STYLES = (PHOTO, WRIST, WRIST)
 
