@@ -9,7 +9,7 @@ from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row, summary
-from robot_stack.scoring.servo_runs import Run, RunConditions, Trial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import RunConditions, ServoRun, ServoTrial, fly, law_of, plan
 from servoing.control import UNFAMILIAR
 from simulation.shape import Shape
 
@@ -36,7 +36,7 @@ outside 2.5 cm or 10°. Intervals are 95%, and treat runs as independent.
 
 
 def run() -> str:
-    rows, misses, everything = [], [], list[Run]()
+    rows, misses, everything = [], [], list[ServoRun]()
     for name, kind, starts, copies, conditions, target in CASES:
         model, subjects = model_of(kind), subjects_of(kind, copies)
         runs = list(fly(law_of(model), plan(model, subjects, starts, len(subjects), conditions, SEED)))
@@ -74,8 +74,10 @@ def _refusals(kind: str) -> list[str]:
     others = [*(other for other in KINDS if other != kind), *(["misc"] if data_folder() else [])]
     subjects, cells = [subject for other in others for subject in subjects_of(other)], [kind]
     for use_depth in (True, False):
-        conditions = RunConditions(use_depth=use_depth, most_steps=150)
-        runs = list(fly(law_of(model), [Trial(each, model.goal, model.goal, conditions, SEED) for each in subjects]))
+        conditions = RunConditions(use_depth=use_depth, max_steps=150)
+        runs = list(
+            fly(law_of(model), [ServoTrial(each, model.goal, model.goal, conditions, SEED) for each in subjects])
+        )
         cells += [rate(sum(run.steps[0].reason == UNFAMILIAR for run in runs), len(runs))]
         cells += [", ".join(run.subject for run in runs if run.arrived) or "none"]
     return cells

@@ -11,7 +11,7 @@ from robot_stack.scoring.servo_results import HEADER, row
 from robot_stack.scoring.servo_runs import RunConditions, fly, law_of, plan, start_at
 
 LAWS = ("linear", "kernel", "exemplar")
-WITH_DEPTH, WITHOUT_DEPTH = RunConditions(most_steps=150), RunConditions(use_depth=False, most_steps=150)
+WITH_DEPTH, WITHOUT_DEPTH = RunConditions(max_steps=150), RunConditions(use_depth=False, max_steps=150)
 TARGET = "mean ≤ 2.5 cm, 10°"
 RINGS = ((0.08, 25), (0.11, 35))  # metres and degrees from the goal
 METHOD = """

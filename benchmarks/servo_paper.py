@@ -12,9 +12,9 @@ from benchmarks.tables import section, table
 from benchmarks.visual_servoing.goals import CUPS, model_for, training_banks
 from benchmarks.visual_servoing.photographs import ETH80_GOAL, servo_on
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
-from robot_stack.scoring.servo_report import plot_runs
+from robot_stack.reports.servo import plot_runs
 from robot_stack.scoring.servo_results import HEADER, row
-from robot_stack.scoring.servo_runs import Flight, RunConditions, Trial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Flight, RunConditions, ServoTrial, fly, law_of, plan
 from servoing.goal_image import GoalImageLaw
 from servoing.model import make_controller
 from servoing.paper.glyphs import soft_glyph
@@ -23,7 +23,7 @@ from servoing.poses import displaced, orbit_pose
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 LAWS = ("linear", "kernel", "exemplar")
-CONDITIONS = RunConditions(most_steps=150)
+CONDITIONS = RunConditions(max_steps=150)
 PAPER_START = (np.radians([12.5, -8.4, -15.5]), [0.05, 0.02, 0.05])
 GOALS = [
     orbit_pose(distance, elevation_deg, azimuth_deg)
@@ -39,14 +39,15 @@ def run() -> str:
     return section("Servo: the paper's experiments", source(), *parts)
 
 
-def _paper_trials(count: int) -> list[Trial]:
+def _paper_trials(count: int) -> list[ServoTrial]:
     goal = model_of("cup").goal
     return [
-        Trial(cup, displaced(goal, *PAPER_START), goal, CONDITIONS, SEED) for cup in subjects_of("cup")[1::2][:count]
+        ServoTrial(cup, displaced(goal, *PAPER_START), goal, CONDITIONS, SEED)
+        for cup in subjects_of("cup")[1::2][:count]
     ]
 
 
-def _to_own_picture(trial: Trial) -> GoalImageLaw:
+def _to_own_picture(trial: ServoTrial) -> GoalImageLaw:
     with Flight(trial.subject, trial.conditions) as flight:
         return GoalImageLaw(flight.view(trial.goal))
 
@@ -112,21 +113,22 @@ def _ten_goals() -> str:
 
 def _cost_surfaces() -> str:
     model, (other, cup) = model_of("cup"), subjects_of("cup")[:2]
-    machines, shifts = model.paper[0][0], np.linspace(-0.08, 0.08, 17)
+    classifiers = model.paper[0].with_depth
+    shifts = np.linspace(-0.08, 0.08, 17)
     with Flight(other, CONDITIONS) as flight:
         wanted = cv2.GaussianBlur(segmented(*flight.view(model.goal)[:2]), (0, 0), 2)
     costs = []
     with Flight(cup, CONDITIONS) as flight:
         for view in (flight.view(displaced(model.goal, [0, 0, 0], [x, y, 0])) for y in shifts for x in shifts):
-            glyph = soft_glyph(machines.canvas.pog(view)).ravel()
+            glyph = soft_glyph(classifiers.canvas.pog(view)).ravel()
             photometric = np.square(cv2.GaussianBlur(segmented(view.rgb, view.mask), (0, 0), 2) - wanted).sum()
-            costs.append([photometric, *(getattr(machines, law).cost(glyph)[0] for law in LAWS)])
+            costs.append([photometric, *(classifiers.cost_of(law).cost(glyph)[0] for law in LAWS)])
     figure = Figure(figsize=(11, 3.1), layout="constrained")
     surfaces = np.transpose(costs).reshape(4, len(shifts), -1)
     for axes, name, surface in zip(figure.subplots(1, 4), ("photometric", *LAWS), surfaces, strict=True):
         axes.contourf(100 * shifts, 100 * shifts, surface, 14)
         if name in LAWS:
-            axes.contour(100 * shifts, 100 * shifts, surface, [getattr(machines, name).goal_level], colors="red")
+            axes.contour(100 * shifts, 100 * shifts, surface, [classifiers.cost_of(name).goal_level], colors="red")
         axes.set(title=name, xlabel="x (cm)", ylabel="y (cm)", aspect="equal")
     figure.savefig(PICTURES / "servo_costs.png", dpi=80)
     return (

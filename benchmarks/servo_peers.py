@@ -11,7 +11,7 @@ from benchmarks.peers.point_servo import PointLaw, dino_points, sift_points
 from benchmarks.tables import section, table
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row
-from robot_stack.scoring.servo_runs import Flight, RunConditions, Trial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Flight, RunConditions, ServoTrial, fly, law_of, plan
 from servoing.control import Law
 from servoing.goal_image import GoalImageLaw
 from servoing.view import View
@@ -19,7 +19,7 @@ from servoing.view import View
 PHOTOMETRIC = partial(GoalImageLaw, describe=np.asarray)
 SIFT = partial(PointLaw, describe=sift_points, ratio=0.85)
 DINO = partial(PointLaw, describe=dino_points, ratio=1.0)
-DIRECT, POINTS = RunConditions(most_steps=150), RunConditions(size=(640, 480), most_steps=60)
+DIRECT, POINTS = RunConditions(max_steps=150), RunConditions(size=(640, 480), max_steps=60)
 TARGET = "≤ half of DINOv2's error"
 METHOD = """
 Every other cup, from near starts. A peer servos to a noiseless goal image with depth: the same instance's, or the next
@@ -49,7 +49,7 @@ def run() -> str:
     return section("Servo: peers", f"{METHOD}{source()}", table(["Law", "Goal image", "Target", *HEADER[:6]], rows))
 
 
-def _peer(make: Callable[[View], Law], skip: int, trial: Trial) -> Law:
+def _peer(make: Callable[[View], Law], skip: int, trial: ServoTrial) -> Law:
     cups = subjects_of("cup")
     shown = cups[([cup.name for cup in cups].index(trial.subject.name) + skip) % len(cups)]
     shown = replace(shown, shape=shown.shape.scaled(trial.subject.shape.radius / shown.shape.radius))

@@ -33,7 +33,7 @@ The cascade's targets are 10 times SIFT's rate and 20 times the DINOv2 peer's.
 
 def run() -> str:
     model, seconds = model_of("cup"), defaultdict(list)
-    trials = plan(model, generated_subjects("cup", CUPS, 360), "near", CUPS, RunConditions(most_steps=FRAMES))
+    trials = plan(model, generated_subjects("cup", CUPS, 360), "near", CUPS, RunConditions(max_steps=FRAMES))
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     with threadpool_limits(1):

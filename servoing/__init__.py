@@ -1,1 +1,8 @@
-"""Visual servoing across the instances of a category, after Pandya et al."""
+"""Visual servoing across the instances of a category, after Pandya et al.
+
+The public names are listed in `__init__.pyi`, and each is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

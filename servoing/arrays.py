@@ -1,31 +1,21 @@
-"""Models as flat dictionaries of named arrays, and matrices at a byte a value."""
+"""The kinds of array that servoing takes and returns, with their shapes and units.
 
-from collections.abc import Mapping
+The camera's frame is OpenCV's: x to the right, y down, z along the optical axis.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
-Arrays = dict[str, np.ndarray]
+type Floats = NDArray[np.floating]  # any shape; the docstring says which
+type Vector = NDArray[np.floating]  # (n,)
+type Matrix = NDArray[np.floating]  # (n, m)
 
+type Rgb = NDArray[np.uint8]  # (h, w, 3) red, green, blue
+type Mask = NDArray[np.bool_]  # (h, w) true on the object
+type Depth = NDArray[np.floating]  # (h, w) metres along the optical axis; 0 where unknown
+type FloatImage = NDArray[np.floating]  # (h, w) float32, about 0 to 1
+type CameraMatrix = NDArray[np.floating]  # (3, 3) pinhole intrinsics, in pixels
 
-def nested(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def within(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
-    """The inverse of `nested`."""
-    return {name.removeprefix(f"{prefix}."): arrays[name] for name in arrays if name.startswith(f"{prefix}.")}
-
-
-def to_bytes(matrix: np.ndarray) -> Arrays:
-    """Signed bytes, and the step of each column."""
-    step = (np.abs(matrix).max(axis=0) / 127 + np.finfo(np.float32).tiny).astype(np.float32)
-    return {"bytes": np.round(matrix / step).astype(np.int8), "step": step}
-
-
-def from_bytes(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    return arrays["bytes"] * arrays["step"]
-
-
-def as_stored(matrix: np.ndarray) -> np.ndarray:
-    """The matrix as it will read back, so that what is fitted after it makes up for the rounding."""
-    return from_bytes(to_bytes(matrix))
+type Pose = NDArray[np.floating]  # (4, 4) a rigid transform, in metres; `a_from_b` takes points in b to a
+type Twist = NDArray[np.floating]  # (6,) vx, vy, vz in m/s, then wx, wy, wz in rad/s, in the camera's own frame
+type Flow = NDArray[np.floating]  # (2, 6, h, w) pixels that each pixel moves in x and y per unit of twist

@@ -1,25 +1,31 @@
-"""Soft binning, which keeps histograms smooth in the pose."""
+"""Soft binning by linear interpolation, which keeps histograms smooth in the pose."""
 
 import numpy as np
 
+from servoing.arrays import Floats, Matrix, Vector
 
-def soft_bins(values: np.ndarray, low: float, high: float, count: int) -> np.ndarray:
+
+def soft_bins(values: Vector, low: float, high: float, count: int) -> Matrix:
     """(count, n) share of each of n values in each of the evenly spaced bins; the end bins are open."""
-    places = ((values - low) * np.float32((count - 1) / (high - low))).clip(0, count - 1.001)
-    return _votes(places, np.float32(1), count)
+    bins_per_unit = np.float32((count - 1) / (high - low))
+    positions = ((values - low) * bins_per_unit).clip(0, count - 1.001)
+    return _votes(positions, np.float32(1), count)
 
 
-def orientation_votes(turns: np.ndarray, strengths: np.ndarray, count: int) -> np.ndarray:
+def orientation_votes(turns: Floats, strengths: Floats, count: int) -> Floats:
     """(count, *shape) strengths, shared between the two bins nearest to each angle, given in whole turns."""
-    votes = _votes((turns - np.floor(turns)).ravel() * np.float32(count - 0.001), strengths.ravel(), count + 1)
-    votes[0] += votes[count]
+    positions = (turns - np.floor(turns)).ravel() * np.float32(count - 0.001)
+    votes = _votes(positions, strengths.ravel(), count + 1)
+    votes[0] += votes[count]  # the bins wrap round
     return votes[:count].reshape(count, *turns.shape)
 
 
-def _votes(places: np.ndarray, strengths: np.ndarray | np.float32, count: int) -> np.ndarray:
-    lower, size = np.floor(places), len(places)
-    upper_votes = (places - lower) * strengths
-    votes, cells = np.zeros(count * size, np.float32), lower.astype(np.intp) * size + np.arange(size)
-    votes[cells] = strengths - upper_votes
-    votes[size:][cells] = upper_votes
+def _votes(positions: Vector, strengths: Vector | np.float32, count: int) -> Matrix:
+    size = len(positions)
+    lower = np.floor(positions)
+    upper_votes = (positions - lower) * strengths
+    lower_cells = lower.astype(np.intp) * size + np.arange(size)
+    votes = np.zeros(count * size, np.float32)
+    votes[lower_cells] = strengths - upper_votes
+    votes[size:][lower_cells] = upper_votes
     return votes.reshape(count, size)

@@ -5,69 +5,67 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from servoing.arrays import Arrays, nested, within
 from servoing.cascade.controller import CascadeController
+from servoing.cascade.model import CascadeModel
 from servoing.cascade.pose_estimator import Cascade
 from servoing.control import Controller, Limits
-from servoing.paper.classifiers import GoalClassifiers
-from servoing.paper.controller import HandoverController, PaperController
-from servoing.poses import goal_ring
+from servoing.paper.classifiers import ClassifierPair
+from servoing.paper.controller import PaperController
+from servoing.paper.handover import HandoverController
+from servoing.storage import Arrays, add_prefix, strip_prefix
 
 LAWS = ("cascade", "linear", "kernel", "exemplar")
-_SIGHTS = ("with_depth", "without_depth")
 
 
 @dataclass(frozen=True, eq=False)
-class ServoModel:
-    """A category's machines for every law.
+class ServoModel(CascadeModel):
+    """A category's models for every law: the cascade's, and the paper's.
 
     Attributes:
-        goal: 4x4 `camera_from_object`.
-        symmetry_deg: the least among the category's members; 0 if all are round.
-        radius: the members' usual bounding-sphere radius in metres, which stands in for depth when there is none.
-        with_depth, without_depth: the cascade's machines, which serve every goal of the ring.
-        paper: the paper's machines, with and without depth, for each of some goals spread evenly over one symmetry.
+        paper: the paper's classifiers for each of some goals, spread evenly over one period of the symmetry.
     """
 
-    goal: np.ndarray
-    symmetry_deg: int
-    radius: float
-    with_depth: Cascade
-    without_depth: Cascade
-    paper: tuple[tuple[GoalClassifiers, GoalClassifiers], ...] = ()
-
-    @property
-    def goals(self) -> list[np.ndarray]:
-        """The goal, and its copies round the object's vertical axis."""
-        return goal_ring(self.goal)
+    paper: tuple[ClassifierPair, ...] = ()
 
     def to_arrays(self) -> Arrays:
+        """The model as it is stored."""
         arrays = {"goal": self.goal, "symmetry_deg": np.array(self.symmetry_deg), "radius": np.array(self.radius)}
-        arrays |= nested("with_depth", self.with_depth.to_arrays())
+        arrays |= add_prefix("with_depth", self.with_depth.to_arrays())
         for index, pair in enumerate(self.paper):
-            for sight, machines in zip(_SIGHTS, pair, strict=True):
-                arrays |= nested(f"paper.{index}.{sight}", machines.to_arrays())
-        return arrays | nested("without_depth", self.without_depth.to_arrays())
+            arrays |= add_prefix(f"paper.{index}", pair.to_arrays())
+        return arrays | add_prefix("without_depth", self.without_depth.to_arrays())
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ServoModel:
-        with_depth, without_depth = (Cascade.from_arrays(within(sight, arrays)) for sight in _SIGHTS)
-        paper: list[tuple[GoalClassifiers, GoalClassifiers]] = []
-        while pair := within(f"paper.{len(paper)}", arrays):
-            plans, grey = (GoalClassifiers.from_arrays(within(sight, pair), sight == "with_depth") for sight in _SIGHTS)
-            paper.append((plans, grey))
-        symmetry_deg, radius = int(arrays["symmetry_deg"]), float(arrays["radius"])
-        return cls(arrays["goal"], symmetry_deg, radius, with_depth, without_depth, tuple(paper))
+        """The inverse of `to_arrays`."""
+        paper: list[ClassifierPair] = []
+        while pair := strip_prefix(f"paper.{len(paper)}", arrays):
+            paper.append(ClassifierPair.from_arrays(pair))
+        return cls(
+            goal=arrays["goal"],
+            symmetry_deg=int(arrays["symmetry_deg"]),
+            radius=float(arrays["radius"]),
+            with_depth=Cascade.from_arrays(strip_prefix("with_depth", arrays)),
+            without_depth=Cascade.from_arrays(strip_prefix("without_depth", arrays)),
+            paper=tuple(paper),
+        )
 
 
 def make_controller(
     model: ServoModel, law: str = "cascade", *, handover: bool = False, limits: Limits | None = None
 ) -> Controller:
-    """One of LAWS. With `handover`, the cascade first brings the camera into the basin of one of the paper's."""
+    """A new controller for one of LAWS.
+
+    Args:
+        handover: the cascade first brings the camera into the basin of one of the paper's laws, and takes over again
+            if that law fails. `Step.law` says which of the two computed each step.
+    """
     if law not in LAWS:
         raise ValueError(f'No law is called "{law}". Choose from: {", ".join(LAWS)}.')
     if law == "cascade":
         return CascadeController(model, limits)
     if not model.paper:
         raise ValueError(f"This model was trained without the paper's laws, so it has no {law} law. Teach it again.")
-    return (HandoverController if handover else PaperController)(model, law, limits)
+    if handover:
+        return HandoverController(model, model.paper, law, limits)
+    return PaperController(model, model.paper, law, limits)

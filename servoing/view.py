@@ -5,24 +5,27 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-FEWEST_PIXELS = 40  # a smaller mask holds no shape
-LEAST_KNOWN = 0.3  # share of the mask that needs depth for depth to be used; glass and shiny metal give less
-FARTHEST = 20.0  # metres; depth beyond it was given in millimetres
+from servoing.arrays import CameraMatrix, Depth, Mask, Rgb
+
+MIN_PIXELS = 40  # a smaller mask holds no shape
+MIN_DEPTH_SHARE = 0.3  # of the mask that needs depth for depth to be used; glass and shiny metal give less
+MAX_DEPTH = 20.0  # metres; depth beyond it was given in millimetres
 
 
 class View(NamedTuple):
     """RGB uint8 (h, w, 3), a bool mask (h, w), the 3x3 camera matrix, and depth in metres (0 unknown) or None."""
 
-    rgb: np.ndarray
-    mask: np.ndarray
-    camera_matrix: np.ndarray
-    depth: np.ndarray | None = None
+    rgb: Rgb
+    mask: Mask
+    camera_matrix: CameraMatrix
+    depth: Depth | None = None
 
 
-def object_view(
-    rgb: np.ndarray, mask: np.ndarray | None, camera_matrix: np.ndarray, depth: np.ndarray | None = None
-) -> View | None:
-    """The frame checked and cut down to its mask's box, or None if the mask is all but empty."""
+def object_view(rgb: Rgb, mask: Mask | None, camera_matrix: CameraMatrix, depth: Depth | None = None) -> View | None:
+    """The frame checked and cropped to its mask's box, or None if the mask is all but empty.
+
+    The view has no depth if too little of the mask has any.
+    """
     rgb, camera_matrix = np.asarray(rgb), np.asarray(camera_matrix, float)
     if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
         raise ValueError(f"The image must be RGB uint8 of shape (height, width, 3), not {rgb.dtype} {rgb.shape}.")
@@ -36,24 +39,29 @@ def object_view(
     mask = np.ascontiguousarray(mask, bool)
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = np.s_[top : top + height, left : left + width]
-    if np.count_nonzero(mask[box]) < FEWEST_PIXELS:
+    if np.count_nonzero(mask[box]) < MIN_PIXELS:
         return None
-    shifted = camera_matrix - [[0, 0, left], [0, 0, top], [0, 0, 0]]
-    return View(rgb[box], mask[box], shifted, None if depth is None else _metres(np.asarray(depth)[box], mask[box]))
+    shifted = camera_matrix - np.array([[0, 0, left], [0, 0, top], [0, 0, 0]])
+    if depth is not None:
+        depth = _checked_depth(np.asarray(depth)[box], mask[box])
+    return View(rgb[box], mask[box], shifted, depth)
 
 
-def _metres(depth: np.ndarray, mask: np.ndarray) -> np.ndarray | None:
+def _checked_depth(depth: np.ndarray, mask: Mask) -> Depth | None:
     known = np.isfinite(depth) & (depth > 0)
-    near = known & (depth < FARTHEST)
-    if depth.dtype.kind != "f" or ((known & mask).any() and not (near & mask).any()):
+    near = known & (depth < MAX_DEPTH)
+    is_all_too_far = (known & mask).any() and not (near & mask).any()
+    if depth.dtype.kind != "f" or is_all_too_far:
         raise ValueError("Depth must be floating-point metres. For millimetres, pass depth / 1000.")
-    if np.count_nonzero(near & mask) < max(FEWEST_PIXELS, LEAST_KNOWN * np.count_nonzero(mask)):
+    if np.count_nonzero(near & mask) < max(MIN_PIXELS, MIN_DEPTH_SHARE * np.count_nonzero(mask)):
         return None
     return np.where(near, depth, 0).astype(np.float32, copy=False)
 
 
-def resized(image: np.ndarray, camera_matrix: np.ndarray, factor: float, interpolation: int) -> tuple[np.ndarray, ...]:
-    """An image at about `factor` times its size, and its camera matrix."""
+def resized(
+    image: np.ndarray, camera_matrix: CameraMatrix, factor: float, interpolation: int
+) -> tuple[np.ndarray, CameraMatrix]:
+    """An image at about `factor` times its size, and its camera matrix. `interpolation` is one of OpenCV's."""
     height, width = image.shape[:2]
     size = max(round(width * factor), 1), max(round(height * factor), 1)
     x, y = size[0] / width, size[1] / height

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from simulation.arrays import CameraMatrix, Depth, Pose, Rgb
 from simulation.bodies import add_body
 from simulation.bullet import Client, from_matrix
 from simulation.rendering import NEAR, Light, render_bodies
@@ -14,7 +17,7 @@ from simulation.table import Table
 
 __all__ = ["Light", "Render", "Studio", "Table"]
 
-BENEATH = 0.02  # metres behind the table's top
+HIDDEN_BEYOND = 0.02  # metres behind the table's top, from where a shape has fallen off it
 BACKDROP = 255  # grey level behind the shapes where there is no table
 DAYLIGHT = Light()
 
@@ -23,12 +26,13 @@ DAYLIGHT = Light()
 class Render:
     """A noiseless image. `ids` holds each pixel's index among the shapes shown, or -1."""
 
-    rgb: np.ndarray
-    depth: np.ndarray
-    ids: np.ndarray
+    rgb: Rgb
+    depth: Depth
+    ids: NDArray[np.int32]
 
     @property
-    def mask(self) -> np.ndarray:
+    def mask(self) -> NDArray[np.bool_]:
+        """(h, w) true on any shape."""
         return self.ids >= 0
 
 
@@ -41,7 +45,7 @@ class Studio:
         self._corners = np.empty((0, 8, 4))
         self._poses = np.empty((0, 4, 4))
 
-    def show(self, shapes: Sequence[Shape], world_from_objects: Sequence[np.ndarray] | None = None) -> None:
+    def show(self, shapes: Sequence[Shape], world_from_objects: Sequence[Pose] | None = None) -> None:
         """Replace what is shown. Without poses, each object's frame is the world's."""
         self._client.close()  # meshes and textures outlive their bodies, and even a reset
         self._client = Client()
@@ -53,7 +57,7 @@ class Studio:
         if world_from_objects is not None:
             self.place(world_from_objects)
 
-    def place(self, world_from_objects: Sequence[np.ndarray]) -> None:
+    def place(self, world_from_objects: Sequence[Pose]) -> None:
         """Move the shapes that are shown."""
         for body, pose in enumerate(world_from_objects):
             if not np.array_equal(pose, self._poses[body]):
@@ -61,24 +65,26 @@ class Studio:
                 self._client.resetBasePositionAndOrientation(body, *from_matrix(pose))
 
     def render(
-        self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light = DAYLIGHT
+        self, camera_from_world: Pose, camera_matrix: CameraMatrix, size: tuple[int, int], light: Light = DAYLIGHT
     ) -> Render:
         """The view at `size` = (width, height)."""
         width, height = size
         if self.table is None:
-            rgb, depth = np.full((height, width, 3), BACKDROP, np.uint8), np.zeros((height, width), np.float32)
+            rgb: Rgb = np.full((height, width, 3), BACKDROP, np.uint8)
+            depth: Depth = np.zeros((height, width), np.float32)
         else:
             rgb, depth = self.table.draw(camera_from_world, camera_matrix, size, light)
         ids = np.full((height, width), -1, np.int32)
         left, top, right, bottom = self._window(camera_from_world, camera_matrix, size)
         if right > left and bottom > top:
-            shifted = camera_matrix - [[0, 0, left], [0, 0, top], [0, 0, 0]]
+            shifted = camera_matrix - np.array([[0, 0, left], [0, 0, top], [0, 0, 0]])
             colours, depths, bodies = render_bodies(
                 self._client, camera_from_world, shifted, (right - left, bottom - top), light
             )
             window = np.s_[top:bottom, left:right]
-            if self.table is not None:  # it hides what has fallen off it
-                bodies = np.where((depth[window] > 0) & (depths > depth[window] + BENEATH), -1, bodies)
+            if self.table is not None:
+                is_hidden = (depth[window] > 0) & (depths > depth[window] + HIDDEN_BEYOND)
+                bodies = np.where(is_hidden, -1, bodies)
             seen = bodies >= 0
             rgb[window][seen] = colours[seen]
             np.copyto(depth[window], depths, where=seen)
@@ -86,20 +92,23 @@ class Studio:
         return Render(rgb, depth, ids)
 
     def close(self) -> None:
+        """Free the renderer."""
         self._client.close()
 
-    def _window(self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int]) -> list[int]:
+    def _window(self, camera_from_world: Pose, camera_matrix: CameraMatrix, size: tuple[int, int]) -> list[int]:
         """Left, top, right and bottom of the pixels that the shapes can cover: the renderer pays for every pixel."""
-        points = self._corners @ (camera_matrix @ (camera_from_world @ self._poses)[:, :3]).transpose(0, 2, 1)
+        projections = camera_matrix @ (camera_from_world @ self._poses)[:, :3]
+        points = self._corners @ projections.transpose(0, 2, 1)
         points = points[(points[..., 2] > NEAR).any(axis=1)]
         pixels = points[..., :2] / np.maximum(points[..., 2:], 1e-6)
-        low, high = np.clip(pixels.min(axis=1) - 1, 0, size), np.clip(pixels.max(axis=1) + 2, 0, size)
+        low = np.clip(pixels.min(axis=1) - 1, 0, size)
+        high = np.clip(pixels.max(axis=1) + 2, 0, size)
         inside = (high > low).all(axis=1)
         if not inside.any():
             return [0, 0, 0, 0]
         return [int(edge) for edge in (*low[inside].min(axis=0), *high[inside].max(axis=0))]
 
-    def __enter__(self) -> Studio:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from simulation.arrays import CameraMatrix, Depth, Pose, Rgb
 from simulation.rendering import FAR, Light
 
 Surface = Literal["wood", "plain", "chequered", "speckled"]
@@ -17,7 +18,7 @@ TEXTURE_PIXELS = 768
 
 @dataclass(frozen=True)
 class Table:
-    """A rectangle at z = 0, from corner `low` to corner `high`, over an endless floor."""
+    """A rectangle at z = 0, from corner `low` to corner `high` in metres, over an endless floor."""
 
     surface: Surface = "wood"
     seed: int = 0
@@ -25,7 +26,7 @@ class Table:
     high: tuple[float, float] = (1.3, 0.8)
 
     @cached_property
-    def texture(self) -> np.ndarray:
+    def texture(self) -> Rgb:
         """Columns run along x and rows along y."""
         rng = np.random.default_rng(self.seed)
 
@@ -45,24 +46,27 @@ class Table:
         return np.clip(shade[..., None] * colour, 0, 255).astype(np.uint8)
 
     def draw(
-        self, camera_from_world: np.ndarray, camera_matrix: np.ndarray, size: tuple[int, int], light: Light
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Colour and depth of the bare table and floor, seen from above the top."""
+        self, camera_from_world: Pose, camera_matrix: CameraMatrix, size: tuple[int, int], light: Light
+    ) -> tuple[Rgb, Depth]:
+        """Colour and depth of the bare table and floor, seen from above the top; `size` is (width, height)."""
         step = np.subtract(self.high, self.low) / TEXTURE_PIXELS
         plane_from_texel = np.array([[step[0], 0, self.low[0]], [0, step[1], self.low[1]], [0, 0, 1]])
         image_from_texel = camera_matrix @ camera_from_world[:3, [0, 1, 3]] @ plane_from_texel
         rgba = cv2.warpPerspective(self._opaque_texture, image_from_texel, size, borderValue=(*FLOOR_COLOUR, 0))
+        on_top = rgba[..., 3] > 127
+
         up = camera_from_world[:3, 2]
         eye_height = float(-up @ camera_from_world[:3, 3])
-        a, b, c = (-up @ np.linalg.inv(camera_matrix)).astype(np.float32)
-        descent = a * np.arange(size[0], dtype=np.float32) + (b * np.arange(size[1], dtype=np.float32) + c)[:, None]
-        drop = np.where(rgba[..., 3] > 127, np.float32(eye_height), np.float32(eye_height + FLOOR_DROP))
+        per_column, per_row, offset = (-up @ np.linalg.inv(camera_matrix)).astype(np.float32)
+        columns, rows = (np.arange(count, dtype=np.float32) for count in size)
+        descent = per_column * columns + (per_row * rows + offset)[:, None]  # metres per metre of depth
+        drop = np.where(on_top, np.float32(eye_height), np.float32(eye_height + FLOOR_DROP))
         depth = drop / np.maximum(descent, 1e-6)
+
         rgb = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
         rgb[descent <= 0] = FLOOR_COLOUR
-        lit = light.ambient + light.diffuse * light.direction[2] / np.linalg.norm(light.direction) * np.array(
-            light.colour
-        )
+        diffuse = light.diffuse * light.direction[2] / np.linalg.norm(light.direction)
+        lit = light.ambient + diffuse * np.array(light.colour)
         return cv2.transform(rgb, np.diag(lit)), depth * (depth < FAR)
 
     @cached_property

@@ -8,12 +8,21 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Image = NDArray[np.uint8]
-Colour = tuple[int, int, int]
+from simulation.arrays import Rgb
+
+type Colour = tuple[int, int, int]
 
 LOOKS = ("plain", "patterned", "labelled")
-PATTERN_SIZE = 128
-LABEL_SIZE = 256  # enough for lettering to give SIFT keypoints
+NEUTRAL_SHARE = 0.35  # of colours, which are white, black or grey
+PATTERN_SIZE = 128  # pixels
+LABEL_SIZE = 256  # pixels; enough for lettering to give SIFT keypoints
+FONTS = (
+    cv2.FONT_HERSHEY_SIMPLEX,
+    cv2.FONT_HERSHEY_DUPLEX,
+    cv2.FONT_HERSHEY_COMPLEX,
+    cv2.FONT_HERSHEY_TRIPLEX,
+    cv2.FONT_HERSHEY_SCRIPT_COMPLEX,
+)
 
 # An object's texture holds its print below BODY_TOP, and above it a strip of three flat colours.
 BODY_TOP = 0.875
@@ -24,10 +33,12 @@ METAL_UV = (5 / 6, 0.95)
 
 def random_colour(rng: Generator) -> Colour:
     """A household colour: often white, black or grey, otherwise of any hue."""
-    if rng.random() < 0.35:
-        saturation, value = rng.uniform(0, 0.12), rng.choice([0.12, 0.3, 0.6, 0.88, 0.96])
+    if rng.random() < NEUTRAL_SHARE:
+        saturation = rng.uniform(0, 0.12)
+        value = float(rng.choice([0.12, 0.3, 0.6, 0.88, 0.96]))
     else:
-        saturation, value = rng.uniform(0.3, 1), rng.uniform(0.3, 1)
+        saturation = rng.uniform(0.3, 1)
+        value = rng.uniform(0.3, 1)
     red, green, blue = colorsys.hsv_to_rgb(rng.random(), saturation, value)
     return int(255 * red), int(255 * green), int(255 * blue)
 
@@ -39,13 +50,13 @@ def contrasting_colour(rng: Generator, ground: Colour) -> Colour:
 
 
 def cloud(rng: Generator, size: int, cells: tuple[int, int]) -> NDArray[np.float32]:
-    """(size, size) smooth noise in 0..1 with `cells` (rows, columns) of independent values."""
+    """(size, size) value noise from 0 to 1 with `cells` (rows, columns) of independent values."""
     coarse = rng.random(cells, dtype=np.float32)
     smooth = cv2.resize(coarse, (size, size), interpolation=cv2.INTER_CUBIC)
     return np.asarray(smooth, np.float32).clip(0, 1)
 
 
-def pattern(rng: Generator, ground: Colour, size: int = PATTERN_SIZE) -> Image:
+def pattern(rng: Generator, ground: Colour, size: int = PATTERN_SIZE) -> Rgb:
     """(size, size, 3) stripes, bands, checks, dots, waves, blotches, grain or speckle."""
     v, u = np.mgrid[:size, :size].astype(np.float32) / size
     across, down = int(rng.integers(4, 16)), int(rng.integers(2, 9))
@@ -67,7 +78,7 @@ def pattern(rng: Generator, ground: Colour, size: int = PATTERN_SIZE) -> Image:
     return (ink * ink_colour + (1 - ink) * np.array(ground, np.float32)).astype(np.uint8)
 
 
-def label(rng: Generator, ground: Colour, size: int = LABEL_SIZE) -> Image:
+def label(rng: Generator, ground: Colour, size: int = LABEL_SIZE) -> Rgb:
     """(size, size, 3) packaging print: panels, emblems, a picture and lines of lettering."""
     image = np.full((size, size, 3), ground, np.uint8)
     if rng.random() < 0.5:
@@ -84,12 +95,13 @@ def label(rng: Generator, ground: Colour, size: int = LABEL_SIZE) -> Image:
         word = "".join(rng.choice(list(string.ascii_letters), rng.integers(3, 10)))
         scale = size / 256 * (0.3 + 1.1 * rng.random() ** 3)
         origin = int(size * rng.uniform(-0.05, 0.85)), int(size * rng.uniform(0.2, 1))
-        font, colour = int(rng.choice([0, 2, 3, 4, 7])), contrasting_colour(rng, ground)
+        font = int(rng.choice(FONTS))
+        colour = contrasting_colour(rng, ground)
         cv2.putText(image, word, origin, font, scale, colour, 1 + int(2 * scale), cv2.LINE_AA)
     return image
 
 
-def _draw_emblem(rng: Generator, image: Image) -> None:
+def _draw_emblem(rng: Generator, image: Rgb) -> None:
     size = len(image)
     centre = rng.uniform(0, size, 2)
     angles = np.linspace(0, 2 * np.pi, rng.choice([3, 4, 10, 24]), endpoint=False)
@@ -100,7 +112,7 @@ def _draw_emblem(rng: Generator, image: Image) -> None:
     cv2.fillPoly(image, [corners.astype(np.int32)], random_colour(rng), cv2.LINE_AA)
 
 
-def object_texture(rng: Generator, look: str) -> Image:
+def object_texture(rng: Generator, look: str) -> Rgb:
     """The texture of one object: a single pixel when plain, else a print and the colour strip."""
     ground = random_colour(rng)
     if look == "plain":

@@ -9,25 +9,25 @@ from benchmarks.visual_servoing.subjects import model_of
 from robot_stack.teaching.pose_banks import pose_bank
 from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
 from servoing.model import ServoModel
-from servoing.paper.training import STEERING, by_goal, poses_for, train_goal
-from servoing.pose_bank import Example
+from servoing.paper.classifiers import ClassifierPair
+from servoing.paper.training import STEERING, GoalBank, by_goal, poses_for, train_goal
 from servoing.symmetry import symmetry_of
 from simulation.generators import generate
 
 CUPS = 200
 
 
-def training_banks(goals: Sequence[np.ndarray]) -> list[list[Sequence[Example]]]:
-    rng, sittings = np.random.default_rng(0), []
+def training_banks(goals: Sequence[np.ndarray]) -> list[GoalBank]:
+    """For each goal, the pose bank of CUPS generated cups."""
+    rng = np.random.default_rng(0)
+    shapes_and_poses = []
     for cup in (generate("cup", seed) for seed in range(CUPS)):
         poses = [pose for goal in goals for pose in poses_for(goal, rng)]
-        sittings.append((augment_meshes(cup, rng), symmetry_of(cup.vertices), poses))
-    return by_goal(pose_bank(sittings))
+        shapes_and_poses.append((augment_meshes(cup, rng), symmetry_of(cup.vertices), poses))
+    return by_goal(pose_bank(shapes_and_poses))
 
 
-def model_for(
-    goal: np.ndarray, bank: list[Sequence[Example]], use_depth: bool, steering: float = STEERING
-) -> ServoModel:
+def model_for(goal: np.ndarray, bank: GoalBank, use_depth: bool, steering: float = STEERING) -> ServoModel:
     """A model whose paper's laws serve that goal, with that kind of frame only."""
-    machines = train_goal(goal, bank, use_depth=use_depth, rng=np.random.default_rng(0), steering=steering)
-    return replace(model_of("cup"), goal=goal, paper=((machines, machines),))
+    classifiers = train_goal(goal, bank, use_depth=use_depth, rng=np.random.default_rng(0), steering=steering)
+    return replace(model_of("cup"), goal=goal, paper=(ClassifierPair(classifiers, classifiers),))

@@ -8,7 +8,7 @@ import typer
 from robot_stack.commands.mesh_options import MeshScaleOption, MeshUnitsOption, MeshUpOption, scale_of
 from robot_stack.commands.output import JsonOption, Output
 
-MOST_GENERATED = 100
+MAX_GENERATED = 100  # objects; further episodes use them again
 
 
 def servo(
@@ -36,15 +36,17 @@ def servo(
     mesh_up: MeshUpOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare control laws with a free-flying camera, on the same starts."""
+    """Compare control laws with a free-flying camera and the simulator's true masks, on the same starts."""
     from robot_stack.laws import resolve_law
     from robot_stack.library.library import Library
     from robot_stack.scoring import servo_results
-    from robot_stack.scoring.servo_runs import Run, RunConditions, fly, law_of, plan
+    from robot_stack.scoring.servo_runs import RunConditions, ServoRun, fly, law_of, plan
 
-    output, library = Output(as_json), Library()
-    model, name = library.servo_model(name), library.entry(name).name
-    results: dict[str, list[Run]] = {spec: [] for spec in law or ["cascade"]}
+    output = Output(as_json)
+    library = Library()
+    model = library.servo_model(name)
+    name = library.entry(name).name
+    results: dict[str, list[ServoRun]] = {spec: [] for spec in law or ["cascade"]}
     for spec in results:
         resolve_law(spec, model)  # a mistyped law is refused before any work
     if meshes:
@@ -52,7 +54,7 @@ def servo(
         subjects = servo_results.mesh_subjects(meshes, episodes, model.symmetry_deg, scale, mesh_up)
     else:
         kind = str(library.servo_source(name))
-        subjects = servo_results.generated_subjects(kind, min(episodes, MOST_GENERATED), model.symmetry_deg)
+        subjects = servo_results.generated_subjects(kind, min(episodes, MAX_GENERATED), model.symmetry_deg)
     trials = plan(model, subjects, starts, episodes, RunConditions(depth, harsh), seed)
     if report:
         report.mkdir(parents=True, exist_ok=True)
@@ -62,12 +64,11 @@ def servo(
             for run in fly(law_of(model, spec, handover), trials, jobs):
                 runs.append(run)
                 advance()
-        fields = {"name": name, "law": spec, "starts": starts, "depth": depth} | servo_results.summary(runs)
-        lines = (
-            f"  {head:<22}{cell}" for head, cell in zip(servo_results.HEADER, servo_results.row(runs), strict=True)
-        )
+        fields = {"name": name, "law": spec, "handover": handover, "starts": starts, "depth": depth}
+        fields |= servo_results.summary(runs)
+        lines = [f"  {measure:<22}{text}" for measure, text in servo_results.text_summary(runs).items()]
         output.result(fields, "\n".join([f"{spec}: {episodes} episodes from {starts} starts", *lines]))
     if report:
-        from robot_stack.scoring.servo_report import write_servo_report
+        from robot_stack.reports.servo import write_servo_report
 
         output.say(f"Report: {write_servo_report(report, f'Servoing to {name}', trials, results)}")

@@ -10,7 +10,8 @@ import numpy as np
 from robot_stack.errors import InputError
 from robot_stack.files.meshes.read import mesh_files, read_mesh
 from robot_stack.scoring.intervals import rate
-from robot_stack.scoring.servo_runs import Run, Subject
+from robot_stack.scoring.servo_runs import ServoRun, Subject
+from servoing.control import Step
 from servoing.symmetry import symmetry_of
 from simulation.bodies import drawn_texture
 from simulation.generators import KINDS, generate
@@ -18,7 +19,8 @@ from simulation.shape import Shape
 
 FIRST_SEED = 1_000_000  # of generated objects; the built-in models learned from lower ones
 TOLERANCES = ((0.01, 3), (0.025, 10), (0.05, 20))  # metres and degrees
-FALSE_ARRIVAL = (0.025, 10)
+FALSE_ARRIVAL = (0.025, 10)  # beyond which a claim to have arrived is false
+Z_95 = 1.96  # standard errors in half of a 95% interval
 HEADER = (
     "Mean error",
     "Median",
@@ -34,9 +36,8 @@ def generated_subjects(kind: str, count: int, symmetry_deg: int) -> list[Subject
     """Objects that no built-in model has seen. `symmetry_deg` is the category's."""
     if kind not in KINDS:
         raise InputError(f'There is no generator of "{kind}". Give some to servo to with --meshes.')
-    return [
-        _subject(f"{kind} {seed}", generate(kind, seed), symmetry_deg) for seed in range(FIRST_SEED, FIRST_SEED + count)
-    ]
+    seeds = range(FIRST_SEED, FIRST_SEED + count)
+    return [_subject(f"{kind} {seed}", generate(kind, seed), symmetry_deg) for seed in seeds]
 
 
 def mesh_subjects(path: Path, most: int, symmetry_deg: int, scale: float = 1.0, up: str | None = None) -> list[Subject]:
@@ -47,11 +48,12 @@ def mesh_subjects(path: Path, most: int, symmetry_deg: int, scale: float = 1.0, 
 
 
 def read_shape(path: Path, scale: float = 1.0, up: str | None = None) -> Shape:
+    """A mesh file as the simulator draws it. `scale` and `up` are as for `read_mesh`."""
     vertices, faces, uv, texture = read_mesh(path, scale, up)
     return Shape(vertices, faces, uv, drawn_texture(texture))
 
 
-def summary(runs: Sequence[Run]) -> dict[str, Any]:
+def summary(runs: Sequence[ServoRun]) -> dict[str, Any]:
     """Every run counts, wherever and however it ended. Lengths are metres."""
     errors = np.array([run.error for run in runs])
     return {
@@ -67,14 +69,27 @@ def summary(runs: Sequence[Run]) -> dict[str, Any]:
         "median_steps": float(np.median([len(run.steps) for run in runs])),
         "mean_path": float(np.mean([run.path_length for run in runs])),
         "endings": dict(Counter(run.steps[-1].reason for run in runs)),
+        "finished_by": dict(Counter(driver_of(run.steps[-1]) for run in runs)),
     }
 
 
-def row(runs: Sequence[Run]) -> list[str]:
+def driver_of(step: Step) -> str:
+    """The law that computed a step, which after a handover need not be the one that was asked for."""
+    return step.law or "own"
+
+
+def text_summary(runs: Sequence[ServoRun]) -> dict[str, str]:
+    """Each measure of `row` under its name, and how many runs each law finished."""
+    finishers = ", ".join(f"{law} {count}" for law, count in summary(runs)["finished_by"].items())
+    return dict(zip(HEADER, row(runs), strict=True)) | {"Finished by": finishers}
+
+
+def row(runs: Sequence[ServoRun]) -> list[str]:
     """The summary as text, under HEADER. Means carry their 95% intervals, as the shares do."""
-    figures, count = summary(runs), len(runs)
+    figures = summary(runs)
+    count = len(runs)
     mean, median = figures["mean"], figures["median"]
-    margins = 1.96 * np.std([run.error for run in runs], axis=0) / np.sqrt(max(count - 1, 1))
+    margins = Z_95 * np.std([run.error for run in runs], axis=0) / np.sqrt(max(count - 1, 1))
     return [
         f"{100 * mean['translation']:.2f} ± {100 * margins[0]:.2f} cm, {mean['rotation_deg']:.1f} ± {margins[1]:.1f}°",
         f"{100 * median['translation']:.2f} cm, {median['rotation_deg']:.1f}°",

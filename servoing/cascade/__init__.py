@@ -1,1 +1,1 @@
-"""The default law: machines that each learn a signed offset, coarse ones first, and a judge of arrival."""
+"""The default law: position-based visual servoing on a pose that cascaded kernel regressors estimate."""

@@ -1,6 +1,7 @@
-"""The chain of machines that finds an object's pose in one view.
+"""Cascaded pose regression: the object's pose from one view, coarse to fine.
 
-Each stage describes the view in the frame that the last one left, and predicts what is still wrong with that frame.
+Each stage computes pose-indexed features, in the frame of the current estimate, and regresses that frame's residual.
+Lengths are in the measurement's unit: metres for a point cloud, object radii for an image.
 """
 
 from collections.abc import Mapping
@@ -9,137 +10,185 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from servoing.arrays import Arrays, nested, within
-from servoing.cascade.cloud_features import Cloud
-from servoing.cascade.image_features import Picture
+from servoing.arrays import Pose, Vector
+from servoing.cascade.cloud_features import ObjectCloud
+from servoing.cascade.image_features import ObjectImage
 from servoing.cascade.kernel_model import ReducedSetSvm
-from servoing.poses import ROUND, frame_at, nearest_twin, turn_towards, turned, unit
+from servoing.poses import ROUND, frame_at, nearest_twin, turned, unit, yaw_towards
+from servoing.storage import Arrays, add_prefix, strip_prefix
 
-Sight = Cloud | Picture
+type Measurement = ObjectCloud | ObjectImage
+type Harmonics = NDArray[
+    np.integer
+]  # (k,) rising: 1 if members have a front, 2 for half-turn symmetry, 4 for a quarter
 
-STAGES = ("coarse", "upright", "heading", "fine")
-MACHINES = (*STAGES, "judge", "stranger")
-FINE_PASSES = 2
-SEEN = 0.4  # strength at which a heading's harmonic is believed
-GOOD_GUESS = 0.06  # radians of tilt, and shift per distance, by which a guess may prove wrong
-SAME_HEADING = np.radians(12)  # within this, the guess's heading is the better start, being refined already
-_TURNS = np.radians(np.arange(-180, 180))
+FINE_PASSES = 2  # without a prior
+MIN_AMPLITUDE = 0.4  # of a yaw harmonic that is believed
+PRIOR_GATE = 0.06  # radians of tilt, and shift per distance, by which a prior may prove wrong
+SAME_YAW = np.radians(12)  # within this, the prior's yaw is the better start, being refined already
+MAX_ORIGIN_CODE = 3  # bounds a regressor's extrapolation
+_YAWS = np.radians(np.arange(-180, 180))
 
 
 class PoseEstimate(NamedTuple):
-    """An object's pose and the symmetry that it seems to have.
+    """What one view says of an object.
 
-    `clarity` is how plainly its turn shows, up to about 1, and `strangeness` is above 0 if it is unlike the category.
+    Attributes:
+        symmetry_deg: the symmetry that it seems to have from here.
+        yaw_confidence: how plainly its yaw shows, from 0 to about 1.
+        novelty: above 0 if it is unlike the category.
     """
 
-    camera_from_object: np.ndarray
+    camera_from_object: Pose
     symmetry_deg: int
-    clarity: float
-    strangeness: float
+    yaw_confidence: float
+    novelty: float
+
+
+class PoseRegression(NamedTuple):
+    """A `PoseEstimate` with the last stage's features in place of the novelty, which is classified from them."""
+
+    camera_from_object: Pose
+    symmetry_deg: int
+    yaw_confidence: float
+    features: Vector
 
 
 @dataclass(frozen=True, eq=False)
-class Cascade:
-    """The machines for one kind of sight.
-
-    Every stage gives the object's up vector (3 values) and origin (3) in the frame that it looked from.
+class PoseRegressors:
+    """The four stages. Each gives the object's up vector (3 values) and origin (3) in the frame of its features.
 
     Attributes:
-        coarse: looks from the camera.
-        upright: looks from a frame that stands about upright on the object and faces the camera.
-        heading: the same, from closer; it adds (cos, sin) of each of `harmonics` times the object's turn, or zeros
-            where the shape cannot show that harmonic.
-        fine: looks from about the object's own frame, and adds the turn that is left.
-        judge: the paper's classifier of desired (negative) against other views, looking from the goal.
-        stranger: positive for objects of other kinds.
-        harmonics: 1 if members have a front, 2 if some look alike after half a turn, 4 after a quarter.
+        coarse: works in a frame that points at the camera.
+        upright: works in a frame that stands about upright on the object and faces the camera.
+        yaw: the same, from a closer estimate; it adds (cos, sin) of each of `harmonics` times the object's yaw, or
+            zeros where the shape cannot show that harmonic.
+        fine: works in about the object's own frame, and adds the yaw that is left.
     """
 
     coarse: ReducedSetSvm
     upright: ReducedSetSvm
-    heading: ReducedSetSvm
+    yaw: ReducedSetSvm
     fine: ReducedSetSvm
-    judge: ReducedSetSvm
-    stranger: ReducedSetSvm
-    harmonics: np.ndarray
+    harmonics: Harmonics
 
-    def estimate(self, sight: Sight, guess: np.ndarray | None = None) -> PoseEstimate:
-        """A good `guess` at the pose saves more than half of the work; a poor one is noticed and dropped."""
-        machines = self.coarse, self.upright, self.heading, self.fine
-        pose, symmetry_deg, clarity, features = locate(sight, machines, self.harmonics, guess)
-        return PoseEstimate(pose, symmetry_deg, clarity, float(self.stranger(features)[0]))
+    def regress(self, measurement: Measurement, prior: Pose | None = None) -> PoseRegression:
+        """Run the four stages, or the last two from a prior pose. A prior that proves wrong is dropped."""
+        start = self._first_stages(measurement) if prior is None else prior
+        pose, coefficients, _ = _refine(measurement, self.yaw, facing_camera(start))
+        if prior is not None and not _agrees(pose, prior):
+            return self.regress(measurement)
+        yaw, symmetry_deg, confidence = _decode_yaw(coefficients, self.harmonics)
+        pose = turned(facing_camera(pose), yaw)
+        if prior is not None:
+            pose = _warm_start(measurement, pose, nearest_twin(prior, pose, symmetry_deg))
+        for _ in range(FINE_PASSES if prior is None else 1):
+            pose, (yaw,), features = _refine(measurement, self.fine, pose)
+            pose = facing_camera(pose) if symmetry_deg == ROUND else turned(pose, yaw)
+        return PoseRegression(pose, symmetry_deg, confidence, features)
 
-    def score(self, sight: Sight, goal: np.ndarray) -> float:
+    def _first_stages(self, measurement: Measurement) -> Pose:
+        pose, _, _ = _refine(measurement, self.coarse, measurement.initial_frame())
+        pose, _, _ = _refine(measurement, self.upright, facing_camera(pose))
+        return pose
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """The regressors and classifiers for one kind of measurement.
+
+    Attributes:
+        goal_classifier: the paper's desired (negative) against other views, on features in the goal's frame.
+        novelty_classifier: positive for objects of other kinds.
+    """
+
+    regressors: PoseRegressors
+    goal_classifier: ReducedSetSvm
+    novelty_classifier: ReducedSetSvm
+
+    def estimate(self, measurement: Measurement, prior: Pose | None = None) -> PoseEstimate:
+        """The object's pose. A good `prior` saves more than half of the work."""
+        pose, symmetry_deg, confidence, features = self.regressors.regress(measurement, prior)
+        return PoseEstimate(pose, symmetry_deg, confidence, float(self.novelty_classifier(features)[0]))
+
+    def goal_score(self, measurement: Measurement, goal: Pose) -> float:
         """At most 0 if the object is where the goal says."""
-        return float(self.judge(sight.describe(goal)[0])[0])
+        features, _ = measurement.features(goal)
+        return float(self.goal_classifier(features)[0])
 
     def to_arrays(self) -> Arrays:
-        arrays = {"harmonics": self.harmonics}
-        for name in MACHINES:
-            arrays |= nested(name, getattr(self, name).to_arrays())
+        """The cascade as it is stored."""
+        models = {
+            "coarse": self.regressors.coarse,
+            "upright": self.regressors.upright,
+            "heading": self.regressors.yaw,
+            "fine": self.regressors.fine,
+            "judge": self.goal_classifier,
+            "stranger": self.novelty_classifier,
+        }
+        arrays: Arrays = {"harmonics": self.regressors.harmonics}
+        for key, model in models.items():
+            arrays |= add_prefix(key, model.to_arrays())
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Cascade:
-        machines = {name: ReducedSetSvm.from_arrays(within(name, arrays)) for name in MACHINES}
-        return cls(**machines, harmonics=arrays["harmonics"])
+        """The inverse of `to_arrays`."""
+
+        def read(key: str) -> ReducedSetSvm:
+            return ReducedSetSvm.from_arrays(strip_prefix(key, arrays))
+
+        regressors = PoseRegressors(read("coarse"), read("upright"), read("heading"), read("fine"), arrays["harmonics"])
+        return cls(regressors, goal_classifier=read("judge"), novelty_classifier=read("stranger"))
 
 
-def locate(
-    sight: Sight, machines: tuple[ReducedSetSvm, ...], harmonics: np.ndarray, guess: np.ndarray | None = None
-) -> tuple[np.ndarray, int, float, np.ndarray]:
-    """Run the four stages, or the last two from a guess. Gives an `PoseEstimate`, with the last features at its end."""
-    coarse, upright, heading, fine = machines
-    start = guess
-    if start is None:
-        start = _correct(sight, upright, facing(_correct(sight, coarse, sight.first_frame())[0]))[0]
-    pose, waves, _ = _correct(sight, heading, facing(start))
-    if guess is not None and not _agree(pose, guess):
-        return locate(sight, machines, harmonics)
-    turn, symmetry_deg, clarity = _heading(waves, harmonics)
-    pose = turned(facing(pose), turn)
-    if guess is not None:
-        twin = nearest_twin(guess, pose, symmetry_deg)
-        if abs(turn := turn_towards(pose, twin)) < SAME_HEADING:
-            # An image shows less than points do, so there the fine stage needs many frames to settle.
-            pose = twin if isinstance(sight, Picture) else turned(pose, turn)
-    for _ in range(FINE_PASSES if guess is None else 1):
-        pose, (turn,), features = _correct(sight, fine, pose)
-        pose = facing(pose) if symmetry_deg == ROUND else turned(pose, turn)
-    return pose, symmetry_deg, clarity, features
+def facing_camera(pose: Pose) -> Pose:
+    """The pose yawed so that +X points to the camera or, when that is overhead, down the image."""
+    slightly_down = np.array([0, 0.25, 0])
+    return frame_at(pose[:3, 3], pose[:3, 2], slightly_down - unit(pose[:3, 3]))
 
 
-def facing(pose: np.ndarray) -> np.ndarray:
-    """The pose turned so that +X points to the camera or, when that is overhead, down the image."""
-    return frame_at(pose[:3, 3], pose[:3, 2], np.array([0, 0.25, 0]) - unit(pose[:3, 3]))
+def _refine(measurement: Measurement, regressor: ReducedSetSvm, frame: Pose) -> tuple[Pose, Vector, Vector]:
+    """One stage: the corrected frame, the regressor's further outputs, and the features that it read."""
+    features, spread = measurement.features(frame)
+    outputs = regressor(features).astype(float)
+    up = frame[:3, :3] @ outputs[:3]
+    origin = measurement.decode_origin(frame, spread, np.clip(outputs[3:6], -MAX_ORIGIN_CODE, MAX_ORIGIN_CODE))
+    return frame_at(origin, up, frame[:3, 0]), outputs[6:], features
 
 
-def _correct(sight: Sight, machine: ReducedSetSvm, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    features, spread = sight.describe(frame)
-    outputs = machine(features).astype(float)
-    origin = sight.decode(frame, spread, np.clip(outputs[3:6], -3, 3))
-    return frame_at(origin, frame[:3, :3] @ outputs[:3], frame[:3, 0]), outputs[6:], features
+def _agrees(pose: Pose, prior: Pose) -> bool:
+    relative_shift = np.linalg.norm(pose[:3, 3] - prior[:3, 3]) / np.linalg.norm(pose[:3, 3])
+    tilt_cosine = pose[:3, 2] @ prior[:3, 2]
+    return bool(tilt_cosine > np.cos(PRIOR_GATE) and relative_shift < PRIOR_GATE)
 
 
-def _agree(pose: np.ndarray, guess: np.ndarray) -> bool:
-    shift = np.linalg.norm(pose[:3, 3] - guess[:3, 3]) / np.linalg.norm(pose[:3, 3])
-    return bool(pose[:3, 2] @ guess[:3, 2] > np.cos(GOOD_GUESS) and shift < GOOD_GUESS)
+def _warm_start(measurement: Measurement, pose: Pose, prior: Pose) -> Pose:
+    """Where the fine stage starts: from as much of the prior as helps, if the two agree on the yaw."""
+    yaw = yaw_towards(pose, prior)
+    if abs(yaw) >= SAME_YAW:
+        return pose
+    if isinstance(measurement, ObjectImage):
+        return prior  # an image shows less than a point cloud, so the fine stage needs many frames to converge
+    return turned(pose, yaw)
 
 
 @cache
-def _phases(harmonics: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """The turns that the lowest harmonic can tell apart, and each harmonic's conjugate phase at each."""
-    turns = _TURNS[np.abs(_TURNS) <= np.pi / harmonics[0]]
-    return turns, np.exp(-1j * np.outer(turns, harmonics))
+def _phases(harmonics: tuple[int, ...]) -> tuple[Vector, NDArray[np.complexfloating]]:
+    """The yaws that the lowest harmonic can tell apart, and each harmonic's conjugate phase at each."""
+    yaws = _YAWS[np.abs(_YAWS) <= np.pi / harmonics[0]]
+    return yaws, np.exp(-1j * np.outer(yaws, harmonics))
 
 
-def _heading(outputs: np.ndarray, harmonics: np.ndarray) -> tuple[float, int, float]:
-    """The turn that agrees best with the harmonics, and the symmetry and strength of the lowest one that shows."""
-    waves = outputs[::2] + 1j * outputs[1::2]
+def _decode_yaw(outputs: Vector, harmonics: Harmonics) -> tuple[float, int, float]:
+    """The yaw that agrees best with the harmonics, and the symmetry and amplitude of the lowest one that shows."""
+    coefficients = outputs[::2] + 1j * outputs[1::2]
     for index, harmonic in enumerate(harmonics):
-        if abs(waves[index]) > SEEN:
-            turns, phases = _phases(tuple(harmonics[index:].tolist()))
-            agreement = (phases @ waves[index:]).real
-            return float(turns[agreement.argmax()]), 360 // int(harmonic), float(abs(waves[index]))
+        amplitude = float(abs(coefficients[index]))
+        if amplitude > MIN_AMPLITUDE:
+            yaws, phases = _phases(tuple(harmonics[index:].tolist()))
+            agreement = (phases @ coefficients[index:]).real
+            return float(yaws[agreement.argmax()]), 360 // int(harmonic), amplitude
     return 0.0, ROUND, 0.0

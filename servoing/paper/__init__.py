@@ -1,1 +1,1 @@
-"""The linear, kernel and exemplar laws of Pandya et al., which descend a classifier's score."""
+"""The linear, kernel and exemplar laws of Pandya et al.: image-based servoing down an SVM's score."""

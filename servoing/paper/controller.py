@@ -1,163 +1,161 @@
-"""The paper's laws in closed loop, alone or as the last part of the cascade's approach."""
+"""The paper's laws in closed loop: Levenberg-Marquardt descent of a classifier's score."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
+from servoing.arrays import CameraMatrix, Depth, Mask, Pose, Rgb, Twist
 from servoing.cascade.controller import CascadeController
-from servoing.control import ARRIVED, MOVING, NO_OBJECT, STALLED, UNFAMILIAR, Limits, Settling, Step, stable_gain
+from servoing.cascade.model import CascadeModel
+from servoing.control import (
+    ARRIVED,
+    MOVING,
+    NO_OBJECT,
+    STALLED,
+    UNFAMILIAR,
+    ConvergenceMonitor,
+    Limits,
+    Step,
+    stable_gain,
+)
 from servoing.interaction import damped_twist, image_interaction
-from servoing.paper.costs import Cost
+from servoing.paper.classifiers import ClassifierPair
 from servoing.paper.glyphs import soft_glyph
-from servoing.poses import ASYMMETRIC, ROUND, checked_motion, checked_pose, goal_ring, pose_error, twist_at
+from servoing.poses import ROUND, checked_motion, checked_pose, goal_ring, is_within, twist_at
 from servoing.view import View, object_view
 
-if TYPE_CHECKING:
-    from servoing.model import ServoModel
-
-GAIN = 6.0  # 1/s; the machines ask for about half of the way
-CLOSE, CLOSE_DEG = 0.0008, 0.4  # metres and degrees of correction at which to stop
+GAIN = 6.0  # 1/s; the classifiers ask for about half of the way
+TOLERANCE, TOLERANCE_DEG = 0.0008, 0.4  # metres and degrees of correction at which to stop
+SAME_GOAL = (0.002, 1.0)  # metres and degrees
 # Outside the desired class the score is nearly flat, so a short correction is stretched towards this many metres.
-STRIDE, MOST_STRETCH = 0.012, 4.0
-PATIENCE = 0.4  # seconds without a new lowest score after which the descent is over
-FALL, RISE = 0.003, 0.1  # the least fall that counts, and the rise that means that the object has moved
-BASIN = (0.03, 10.0)  # metres and degrees from the goal at which the cascade hands over
-OUTSIDE = (0.05, 20.0)  # and at which it takes back
-AGREED = (0.02, 7.0)  # and within which it must put the camera for a law to have arrived
-AGREED_WITHOUT_DEPTH = (0.008, 5.0)  # the cascade's own error takes up the rest
-CHANCES = 2  # handovers in a run; after that the cascade finishes
+STRIDE = 0.012
+MAX_STRETCH = 4.0
+PLATEAU_SECONDS = 0.4  # without a new lowest score, after which the descent is over
+MIN_FALL = 0.003  # of the score, that counts as a new lowest
+DISTURBANCE_RISE = 0.1  # of the score, which means that the object has moved
+# Metres and degrees from the goal within which the cascade must put the camera for a law to have arrived.
+CONFIRMED = (0.02, 7.0)
+CONFIRMED_WITHOUT_DEPTH = (0.008, 5.0)  # the cascade's own error takes up the rest
 
 
 class PaperController:
-    """Descends one classifier's score by eq. 17. It converges only from near the goal."""
+    """Descends one classifier's score by eq. 17. It is a `Controller` that converges only from near the goal.
 
-    _twist: np.ndarray
-    _settling: Settling
-    _lowest: float
+    Args:
+        model: the cascade, which estimates poses and confirms an arrival, but never steers.
+        classifiers: for each goal.
+        law: "linear", "kernel" or "exemplar".
+    """
 
-    def __init__(self, model: ServoModel, law: str, limits: Limits | None = None) -> None:
-        self.model, self.law, self.limits = model, law, limits or Limits()
+    _twist: Twist
+    _convergence: ConvergenceMonitor
+    _lowest_score: float
+    _plateau_seconds: float
+
+    def __init__(
+        self, model: CascadeModel, classifiers: Sequence[ClassifierPair], law: str, limits: Limits | None = None
+    ) -> None:
+        self.model = model
+        self.law = law
+        self.limits = limits or Limits()
         self.symmetry_deg = self.seen_symmetry_deg = model.symmetry_deg
-        self.goals = goal_ring(model.goal, self.symmetry_deg // len(model.paper)) if self.symmetry_deg else model.goals
+        self.goals = model.goals
+        if self.symmetry_deg != ROUND:
+            self.goals = goal_ring(model.goal, self.symmetry_deg // len(classifiers))
+        self._all_classifiers = classifiers
         self._cascade = CascadeController(model, limits)
         self.reset()
 
-    def reset(self, goal: np.ndarray | None = None) -> None:
+    def reset(self, goal: Pose | None = None) -> None:
         """Forget the last run. The goal must be one of `goals`, as each has its own classifiers."""
         goal = self.goals[0].copy() if goal is None else checked_pose(goal)
-        errors = [pose_error(goal, machines.goal, self.symmetry_deg) for machines, _ in self.model.paper]
-        matches = [index for index, error in enumerate(errors) if error.rotation_deg < 1 and error.translation < 0.002]
-        if not matches:
-            raise ValueError(f"The {self.law} law was not trained for that goal. Choose one of controller.goals.")
-        self.goal, self._machines, self.seen_symmetry_deg = goal, self.model.paper[matches[0]], self.symmetry_deg
+        self._classifiers = self._classifiers_for(goal)
+        self.goal = goal
+        self.seen_symmetry_deg = self.symmetry_deg
         self._halt()
 
-    def estimate(
-        self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
-    ) -> np.ndarray | None:
-        """The cascade's estimate: these laws make none."""
+    def estimate(self, rgb: Rgb, mask: Mask, camera_matrix: CameraMatrix, depth: Depth | None = None) -> Pose | None:
+        """The cascade's `camera_from_object`: these laws estimate no pose."""
         pose = self._cascade.estimate(rgb, mask, camera_matrix, depth)
         self.seen_symmetry_deg = self._cascade.seen_symmetry_deg
         return pose
 
     def step(
-        self,
-        rgb: np.ndarray,
-        mask: np.ndarray,
-        camera_matrix: np.ndarray,
-        depth: np.ndarray | None = None,
-        dt: float = 1 / 30,
+        self, rgb: Rgb, mask: Mask, camera_matrix: CameraMatrix, depth: Depth | None = None, dt: float = 1 / 30
     ) -> Step:
+        """As `Law.step`."""
         view = object_view(rgb, mask, camera_matrix, depth)
         if view is None:
-            return Step(self._halt(), reason=NO_OBJECT, law=self.law)
-        machines = self._machines[view.depth is None]
-        cost: Cost = getattr(machines, self.law)
-        glyph = soft_glyph(machines.canvas.pog(view))
-        score, gradient = cost.cost(glyph.ravel())
-        interaction = image_interaction(glyph, machines.canvas.flow)
-        steepness = cost.steepness(score)
-        score -= cost.goal_level
-        origin, up = self.goal[:3, 3], self.goal[:3, 2]
-        twist = damped_twist(interaction, gradient / (machines.curvature * steepness), machines.canvas.damping(glyph))
-        if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
-            twist -= (twist[3:] @ up) * np.concatenate([np.cross(origin, up), up])
-        correction = twist_at(origin, twist)
+            self._halt()
+            return Step(np.zeros(6), reason=NO_OBJECT, law=self.law)
+        correction, score, steepness = self._descent(view)
+
+        at_object = twist_at(self.goal[:3, 3], correction)
+        error = np.zeros(6) if self._has_plateaued(score / steepness, dt) else at_object
+        settled = self._convergence.update(error, dt)
         if score > 0:
-            twist *= np.clip(STRIDE / (np.linalg.norm(correction[:3]) + 1e-9), 1, MOST_STRETCH)
-        settled = self._settling.update(correction * self._descending(score / steepness, dt), dt)
-        self._twist = self.limits.next_twist(self._twist, np.zeros(6) if settled else stable_gain(GAIN, dt) * twist, dt)
-        reason = self._settling.verdict(score) if settled and not self._twist.any() else MOVING
+            correction = correction * _stretch(float(np.linalg.norm(at_object[:3])), dt)
+        wanted = np.zeros(6) if settled else stable_gain(GAIN, dt) * correction
+        self._twist = self.limits.next_twist(self._twist, wanted, dt)
+
+        reason = self._convergence.reason_at_rest(score) if settled and not self._twist.any() else MOVING
         if reason == ARRIVED:
-            reason = self._second_opinion(view)
+            reason = self._confirm_arrival(view)
         return Step(self._twist.copy(), reason == ARRIVED, score, reason, law=self.law)
 
-    def moved(self, current_from_previous: np.ndarray) -> None:
+    def moved(self, current_from_previous: Pose) -> None:
         """These laws keep no pose between frames, so the measured motion (4x4) changes nothing."""
         checked_motion(current_from_previous)
 
-    def _descending(self, score: float, dt: float) -> bool:
-        """False once the score stops falling in the desired class: L is inexact, and would lead on past the minimum."""
-        if score > 0 or not self._lowest - FALL < score < self._lowest + RISE:
-            self._lowest, self._waited = score, 0.0
-        self._waited += dt
-        return score > 0 or self._waited < PATIENCE
+    def _classifiers_for(self, goal: Pose) -> ClassifierPair:
+        for pair in self._all_classifiers:
+            if is_within(goal, pair.with_depth.goal, *SAME_GOAL, self.symmetry_deg):
+                return pair
+        raise ValueError(f"The {self.law} law was not trained for that goal. Choose one of controller.goals.")
 
-    def _second_opinion(self, view: View) -> str:
+    def _descent(self, view: View) -> tuple[Twist, float, float]:
+        """The correction of eq. 17 before its gain, the score less the goal's level, and the score's steepness."""
+        classifiers = self._classifiers.without_depth if view.depth is None else self._classifiers.with_depth
+        canvas, cost = classifiers.canvas, classifiers.cost_of(self.law)
+        glyph = soft_glyph(canvas.pog(view))
+        score, gradient = cost.cost(glyph.ravel())
+        steepness = cost.steepness(score)
+        interaction = image_interaction(glyph, canvas.flow)
+        correction = damped_twist(interaction, gradient / (classifiers.curvature * steepness), canvas.damping(glyph))
+        if self.seen_symmetry_deg == ROUND:  # circling a round object changes nothing, so it would never end
+            origin, up = self.goal[:3, 3], self.goal[:3, 2]
+            circling = np.concatenate([np.cross(origin, up), up])
+            correction -= (correction[3:] @ up) * circling
+        return correction, score - cost.goal_level, steepness
+
+    def _has_plateaued(self, score: float, dt: float) -> bool:
+        """Whether the score has stopped falling in the desired class: L is inexact, and would lead past the minimum."""
+        is_level = self._lowest_score - MIN_FALL < score < self._lowest_score + DISTURBANCE_RISE
+        if score > 0 or not is_level:
+            self._lowest_score = score
+            self._plateau_seconds = 0.0
+        self._plateau_seconds += dt
+        return score <= 0 and is_level and self._plateau_seconds >= PLATEAU_SECONDS
+
+    def _confirm_arrival(self, view: View) -> str:
         """These classifiers have seen no other category and tell tilt poorly, so the cascade's may refuse."""
         self._cascade.reset(self.goal)
         step = self._cascade.step(*view)
         if step.reason == UNFAMILIAR:
             return UNFAMILIAR
-        pose, agreed = self._cascade.estimate(*view), AGREED_WITHOUT_DEPTH if view.depth is None else AGREED
-        return ARRIVED if step.score <= 0 and self._within(pose, *agreed, self._cascade.seen_symmetry_deg) else STALLED
+        pose = self._cascade.estimate(*view)
+        bounds = CONFIRMED_WITHOUT_DEPTH if view.depth is None else CONFIRMED
+        is_near = pose is not None and is_within(pose, self.goal, *bounds, self._cascade.seen_symmetry_deg)
+        return ARRIVED if step.score <= 0 and is_near else STALLED
 
-    def _within(self, pose: np.ndarray | None, metres: float, degrees: float, symmetry_deg: int = ASYMMETRIC) -> bool:
-        error = None if pose is None else pose_error(pose, self.goal, symmetry_deg)
-        return error is not None and error.translation < metres and error.rotation_deg < degrees
-
-    def _halt(self) -> np.ndarray:
-        self._twist, self._settling = np.zeros(6), Settling(CLOSE, CLOSE_DEG)
-        self._lowest, self._waited = np.inf, 0.0
-        return np.zeros(6)
+    def _halt(self) -> None:
+        self._twist = np.zeros(6)
+        self._convergence = ConvergenceMonitor(TOLERANCE, TOLERANCE_DEG)
+        self._lowest_score = np.inf
+        self._plateau_seconds = 0.0
 
 
-class HandoverController(PaperController):
-    """The cascade brings the camera into the law's basin, and keeps watch while the law finishes.
-
-    It takes back if the object is pushed away or the law stalls. `handed_over` says who drove the last step.
-    """
-
-    def reset(self, goal: np.ndarray | None = None) -> None:
-        super().reset(goal)
-        self._guide = CascadeController(self.model, self.limits)
-        self._guide.reset(self.goal)
-        self.handed_over, self._chances = False, CHANCES
-
-    def step(
-        self,
-        rgb: np.ndarray,
-        mask: np.ndarray,
-        camera_matrix: np.ndarray,
-        depth: np.ndarray | None = None,
-        dt: float = 1 / 30,
-    ) -> Step:
-        coarse = self._guide.step(rgb, mask, camera_matrix, depth, dt)
-        pose, self.seen_symmetry_deg = coarse.camera_from_object, self._guide.seen_symmetry_deg
-        if self.handed_over:
-            self.handed_over = self._within(pose, *OUTSIDE)
-        elif self._chances and not self._guide.looking and self._within(pose, *BASIN):
-            self.handed_over, self._chances = True, self._chances - 1
-        if self.handed_over:
-            fine = super().step(rgb, mask, camera_matrix, depth, dt)
-            if fine.reason in (MOVING, ARRIVED):
-                self._guide.carry_on_from(fine.twist)
-                return Step(fine.twist, fine.done, fine.score, fine.reason, pose, fine.law)
-            self.handed_over, self._chances = False, 0
-        self._halt()
-        self._twist = coarse.twist.copy()
-        return coarse
-
-    def moved(self, current_from_previous: np.ndarray) -> None:
-        """As `CascadeController.moved`."""
-        self._guide.moved(current_from_previous)
+def _stretch(metres: float, dt: float) -> float:
+    """The factor on a correction of that length. One frame never covers more than the whole unstretched correction."""
+    most = min(MAX_STRETCH, 1 / (stable_gain(GAIN, dt) * dt))
+    return float(np.clip(STRIDE / (metres + 1e-9), 1, most))

@@ -10,68 +10,81 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
+from servoing.arrays import Floats, Matrix, Vector
+
+MAX_LOGIT = 30  # keeps the exemplar score's gradient from vanishing
+
 
 @dataclass(frozen=True, eq=False)
 class LinearCost:
-    """Eqs. 10 and 18."""
+    """The linear SVM (eqs. 10 and 18), with (pixels,) weights."""
 
-    weights: np.ndarray
+    weights: Vector
     bias: float
     goal_level = 0.0
 
-    def cost(self, glyph: np.ndarray) -> tuple[float, np.ndarray]:
+    def cost(self, glyph: Vector) -> tuple[float, Vector]:
+        """w.s + b, and its (pixels,) gradient."""
         return float(self.weights @ glyph + self.bias), self.weights
 
     def steepness(self, score: float) -> float:
+        """1, as this score is not squashed."""
         return 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class KernelCost:
-    """Eqs. 12, 19, 22 and 23; `coefficients` are alpha times y, and `support` is (m, pixels)."""
+    """The RBF SVM (eqs. 12, 19, 22 and 23); `support` is (m, pixels), and the (m,) `coefficients` are alpha times y."""
 
-    support: np.ndarray
-    coefficients: np.ndarray
+    support: Matrix
+    coefficients: Vector
     bias: float
     gamma: float
     goal_level = 0.0
 
-    def cost(self, glyph: np.ndarray) -> tuple[float, np.ndarray]:
+    def cost(self, glyph: Vector) -> tuple[float, Vector]:
+        """sum_i alpha_i y_i k(s, s_i) + b, and its (pixels,) gradient."""
         terms = self.coefficients * self.kernel(glyph)
-        gradient = -2 * self.gamma * (terms.sum() * glyph - terms.astype(self.support.dtype) @ self.support)
+        weighted_support = terms.astype(self.support.dtype) @ self.support
+        gradient = -2 * self.gamma * (terms.sum() * glyph - weighted_support)
         return float(terms.sum() + self.bias), gradient
 
     def steepness(self, score: float) -> float:
+        """1, as this score is not squashed."""
         return 1.0
 
-    def kernel(self, glyphs: np.ndarray) -> np.ndarray:
-        """(..., m) for (..., pixels)."""
-        squared = np.square(glyphs).sum(axis=-1, keepdims=True) + self._lengths - 2 * (glyphs @ self.support.T)
-        return np.exp(-self.gamma * squared.astype(float))
+    def kernel(self, glyphs: Floats) -> Floats:
+        """(..., m) exp(-gamma |s - s_i|^2) for (..., pixels) glyphs."""
+        own = np.square(glyphs).sum(axis=-1, keepdims=True)
+        squared_distances = own + self._squared_lengths - 2 * (glyphs @ self.support.T)
+        return np.exp(-self.gamma * squared_distances.astype(float))
 
     @cached_property
-    def _lengths(self) -> np.ndarray:
+    def _squared_lengths(self) -> Vector:
         return np.square(self.support).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class ExemplarCost:
-    """Eqs. 13, 20 and 21, with the logistic mix of the exemplars folded into one hyperplane, f = w.s + b.
+    """The exemplar SVMs (eqs. 13, 20 and 21), with their logistic mix folded into one hyperplane, f = w.s + b.
 
-    f is high at the goal, so the score 1 / (1 + exp f) is low there. `slope` is the mix's total weight.
+    f is high at the goal, so the score is low there. `slope` is the mix's total weight.
     """
 
-    weights: np.ndarray
+    weights: Vector
     bias: float
     slope: float
     goal_level = 0.5
 
-    def cost(self, glyph: np.ndarray) -> tuple[float, np.ndarray]:
-        score = float(expit(-np.clip(float(self.weights @ glyph) + self.bias, -30, 30)))
+    def cost(self, glyph: Vector) -> tuple[float, Vector]:
+        """1 / (1 + exp f), and its (pixels,) gradient."""
+        logit = np.clip(float(self.weights @ glyph) + self.bias, -MAX_LOGIT, MAX_LOGIT)
+        score = float(expit(-logit))
         return score, -score * (1 - score) * self.weights
 
     def steepness(self, score: float) -> float:
+        """The logistic function's derivative at this score, times `slope`."""
         return score * (1 - score) * self.slope
 
 
-Cost = LinearCost | KernelCost | ExemplarCost
+type Cost = LinearCost | KernelCost | ExemplarCost

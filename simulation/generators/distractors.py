@@ -1,16 +1,16 @@
-"""Things that are no cup, bottle, can, bowl or box, for a recogniser to turn down."""
+"""Distractors: things that are no cup, bottle, can, bowl or box, for a recogniser to turn down."""
 
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from simulation.generators.primitives import Solid, block, join, oval, skin, sweep, turn
+from simulation.generators.primitives import Solid, block, join, loft, oval, sweep, turn
 
 # Takes the YZ plane, in which tubes are swept, to the table's plane.
 LAY_FLAT = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
 
 
-def odd(rng: Generator) -> Solid:
+def distractor(rng: Generator) -> Solid:
     """A ball, fruit, tool, toy, shoe, cube, brick, slab, ring, cone, plate, figure or teapot."""
     families = (
         *(_ball, _fruit, _fruit, _bent, _tool, _tool, _toy, _toy),
@@ -21,12 +21,18 @@ def odd(rng: Generator) -> Solid:
 
 
 def yaw(angle: float) -> np.ndarray:
-    """The matrix of a turn about the vertical."""
+    """The 3x3 matrix of a rotation about the vertical, in radians."""
     return np.asarray(Rotation.from_euler("z", angle).as_matrix())
 
 
 def ellipsoid(radii: np.ndarray, taper: float = 0, dimple: float = 0, sides: int = 16) -> Solid:
-    """An egg standing on z = 0, on a flat small enough not to show, so that it does not roll."""
+    """An egg standing on z = 0, on a flat small enough not to show, so that it does not roll.
+
+    Args:
+        radii: (3,) metres.
+        taper: the share by which it is wider at the bottom.
+        dimple: the depth of a hollow in its top, in radii.
+    """
     angles = np.linspace(0.3, np.pi, 2 + sides // 2)
     heights = np.cos(0.3) - np.cos(angles) - dimple * np.exp(-((np.pi - angles) ** 2) * 5)
     profile = np.c_[np.sin(angles) * (1 + taper * np.cos(angles)), heights]
@@ -55,7 +61,7 @@ def _bent(rng: Generator) -> Solid:
 
 
 def bar(rng: Generator, length: float, width: float, height: float) -> Solid:
-    """A rounded block, long in Y."""
+    """A rounded block, long in Y. Sizes are metres."""
     corner = min(length, width, height) * rng.uniform(0.1, 0.49)
     return block((width, length, height), corner, bevel=0.8 * corner)
 
@@ -102,10 +108,13 @@ def _shoe(rng: Generator) -> Solid:
         (0, 0, 0.025),
     ]
     section = oval(20, 2.6)
-    rings = np.array(
-        [np.c_[section * [w * width, a * length] + [0, (a or collar) * length], np.full(20, z)] for a, w, z in levels]
-    )
-    return join(skin(rings), parts=[rings[1:4].reshape(-1, 3), rings[3:6].reshape(-1, 3)])
+    outlines = []
+    for half_length, half_width, z in levels:
+        centre = np.array([0, (half_length or collar) * length])  # the heel stays at y = 0
+        outline = section * np.array([half_width * width, half_length * length]) + centre
+        outlines.append(np.c_[outline, np.full(len(section), z)])
+    rings = np.array(outlines)
+    return join(loft(rings), parts=[rings[1:4].reshape(-1, 3), rings[3:6].reshape(-1, 3)])
 
 
 def _cube(rng: Generator) -> Solid:

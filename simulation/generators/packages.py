@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from simulation.generators.primitives import Solid, block, join, oval, rounded_rectangle, turn
+from simulation.generators.primitives import Solid, block, join, oval, rounded_rectangle, sometimes, turn
 from simulation.textures import METAL_UV, TRIM_UV
 
 SIDES = 24
@@ -24,7 +24,7 @@ def bottle(rng: Generator) -> Solid:
     flat = flatness < 1
     cap_start = max(1 - cap_length * rng.uniform(0.7, 1.3) / height, end + 0.01)
 
-    waist = rng.uniform(0.03, 0.16) * (rng.random() < 0.4)
+    waist = sometimes(rng, 0.4, 0.03, 0.16)
     taper = rng.uniform(0.78, 1.1) if flat else rng.uniform(0.96, 1.03)
     widths = np.array([rng.uniform(0.8, 0.94), 1, 1, (1 + taper) / 2 - waist, taper])
     widths *= radius / widths.max()
@@ -40,7 +40,8 @@ def bottle(rng: Generator) -> Solid:
     sections = (1 - roundness) * oval(SIDES, squareness) * [flatness, 1] + roundness * oval(SIDES)
     body = turn(np.c_[radii, heights], sections)
 
-    cap, base = neck + rng.uniform(0.0005, 0.003), cap_start * height
+    cap = neck + rng.uniform(0.0005, 0.003)
+    base = cap_start * height
     profile = [(neck, base), (cap, base), (cap * rng.uniform(0.85, 1), height), (0, height)]
     if flat and rng.random() < 0.45:  # a nozzle
         middle = base + (height - base) * rng.uniform(0.35, 0.6)
@@ -48,11 +49,11 @@ def bottle(rng: Generator) -> Solid:
     top = turn(profile, oval(SIDES)).painted(TRIM_UV)
     rings = body.parts[0].reshape(-1, SIDES, 3)
     parts = [piece.reshape(-1, 3) for piece in (rings[1:6], rings[5:9], rings[8:11], rings[10:])]
-    bottle = join(body, top, parts=[*parts, *top.parts])
+    solid = join(body, top, parts=[*parts, *top.parts])
     if flat and rng.random() < 0.25:  # the neck stands to one side
         lean = rng.uniform(-0.3, 0.3) * radius / height
-        return bottle.moved(matrix=[[1, 0, 0], [0, 1, lean], [0, 0, 1]])
-    return bottle
+        return solid.moved(matrix=[[1, 0, 0], [0, 1, lean], [0, 0, 1]])
+    return solid
 
 
 def can(rng: Generator) -> Solid:
@@ -81,7 +82,7 @@ def can(rng: Generator) -> Solid:
     top = turn([high, *seam, (end - 0.003, lid), (0, lid)], section).painted(METAL_UV)
     solid = join(base, turn([low, high], section), top)
     solid = join(solid, parts=[solid.vertices])
-    if rng.random() < 0.6:
+    if rng.random() < 0.6:  # a ring pull
         tab = block((0.013, 0.022, 0.001), 0.005, bevel=0.0003).moved((0, 0.2 * end, lid))
         return join(solid, tab.painted(METAL_UV), parts=solid.parts)
     return solid

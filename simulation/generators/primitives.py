@@ -1,28 +1,28 @@
-"""The few ways in which generated objects are built: turning, sweeping and joining."""
+"""Mesh primitives, in metres: lofts, surfaces of revolution, sweeps and cuboids, and their union."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from simulation.arrays import Faces, Floats
 from simulation.textures import BODY_TOP
 
-Array = NDArray[np.float64]
-Swatch = tuple[float, float]
+type Swatch = tuple[float, float]  # texture coordinates of a flat colour
 
 
 @dataclass(frozen=True)
 class Solid:
-    """Outward-wound triangles with texture coordinates, and convex pieces that cover them."""
+    """A mesh under construction. Its attributes are as in `Shape`."""
 
-    vertices: Array
-    faces: NDArray[np.int64]
-    uv: Array
-    parts: tuple[Array, ...]
+    vertices: Floats
+    faces: Faces
+    uv: Floats
+    parts: tuple[Floats, ...]
 
     def moved(self, offset: ArrayLike = (0, 0, 0), matrix: ArrayLike | None = None) -> Solid:
-        """This solid turned or stretched by a 3x3 `matrix`, then shifted."""
+        """This solid rotated or stretched by a 3x3 `matrix`, then shifted."""
         linear = np.eye(3) if matrix is None else np.asarray(matrix, float)
         shift = np.asarray(offset, float)
         parts = tuple(part @ linear.T + shift for part in self.parts)
@@ -37,7 +37,13 @@ class Solid:
         return replace(self, uv=np.tile(swatch, (len(self.uv), 1)))
 
 
-def join(*solids: Solid, parts: Sequence[Array] | None = None) -> Solid:
+def sometimes(rng: np.random.Generator, chance: float, low: float, high: float) -> float:
+    """The size of an optional feature: uniform from `low` to `high` with that chance, and otherwise 0."""
+    size = rng.uniform(low, high)  # drawn in either case, so that the rest of the shape does not depend on it
+    return size if rng.random() < chance else 0.0
+
+
+def join(*solids: Solid, parts: Sequence[Floats] | None = None) -> Solid:
     """Several solids as one, with their own collision pieces unless `parts` replaces them."""
     starts = np.cumsum([0] + [len(solid.vertices) for solid in solids[:-1]])
     return Solid(
@@ -48,7 +54,7 @@ def join(*solids: Solid, parts: Sequence[Array] | None = None) -> Solid:
     )
 
 
-def skin(rings: Array) -> Solid:
+def loft(rings: Floats) -> Solid:
     """The surface over (m, n, 3) closed rings, each anticlockwise about the way to the next."""
     closed = np.concatenate([rings, rings[:, :1]], axis=1)
     index = np.arange(closed[..., 0].size).reshape(closed.shape[:2])
@@ -56,23 +62,26 @@ def skin(rings: Array) -> Solid:
     faces = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
     vertices = closed.reshape(-1, 3)
     edges = vertices[faces] - vertices[np.roll(faces, 1, axis=1)]
-    faces = faces[(edges**2).sum(axis=2).min(axis=1) > 1e-14]  # rings shrink to a point at poles
+    is_degenerate = (edges**2).sum(axis=2).min(axis=1) <= 1e-14  # rings shrink to a point at poles
+    faces = faces[~is_degenerate]
 
     around = np.linalg.norm(np.diff(closed, axis=1), axis=2).sum(axis=0)
     along = np.linalg.norm(np.diff(closed, axis=0), axis=2).mean(axis=1)
     u, v = (np.r_[0, np.cumsum(steps)] / steps.sum() for steps in (around, along))
+    # Inset, so that the texture's edges and its strip of flat colours do not bleed in.
     uv = np.stack(np.meshgrid(0.002 + 0.996 * u, 0.005 + (BODY_TOP - 0.01) * v), axis=-1)
     return Solid(vertices, faces, uv.reshape(-1, 2), (rings.reshape(-1, 3),))
 
 
-def oval(sides: int, squareness: float = 2.0) -> Array:
+def oval(sides: int, squareness: float = 2.0) -> Floats:
     """(sides, 2) unit superellipse: a circle at squareness 2, nearly a square at 8."""
     angles = 2 * np.pi * np.arange(sides) / sides
     circle = np.c_[np.cos(angles), np.sin(angles)]
-    return circle / (abs(circle) ** squareness).sum(axis=1, keepdims=True) ** (1 / squareness)
+    norms = (abs(circle) ** squareness).sum(axis=1, keepdims=True) ** (1 / squareness)
+    return circle / norms
 
 
-def rounded_rectangle(half_x: float, half_y: float, corner: float, steps: int = 4) -> Array:
+def rounded_rectangle(half_x: float, half_y: float, corner: float, steps: int = 4) -> Floats:
     """(4 * steps, 2) outline in metres, with `steps` points on each corner's arc."""
     angles = (np.arange(4)[:, None] + np.linspace(0, 1, steps)) * np.pi / 2
     centres = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) * [half_x - corner, half_y - corner]
@@ -80,19 +89,19 @@ def rounded_rectangle(half_x: float, half_y: float, corner: float, steps: int = 
     return arcs.reshape(-1, 2)
 
 
-def stack_rings(profile: ArrayLike, section: Array) -> Array:
+def stack_rings(profile: ArrayLike, section: Floats) -> Floats:
     """(m, n, 3) copies of an (n, 2) or (m, n, 2) section at each (scale, height) of a profile."""
     scale, height = np.asarray(profile, float).T
     xy = scale[:, None, None] * section
     return np.dstack([xy, np.broadcast_to(height[:, None], xy.shape[:2])])
 
 
-def turn(profile: ArrayLike, section: Array) -> Solid:
-    """A surface of revolution; the profile climbs on the outside and descends on the inside."""
-    return skin(stack_rings(profile, section))
+def turn(profile: ArrayLike, section: Floats) -> Solid:
+    """A surface of revolution of an (m, 2) (radius, height) profile, which climbs outside and descends inside."""
+    return loft(stack_rings(profile, section))
 
 
-def sweep(path: Array, half_widths: ArrayLike, section: Array, pieces: int = 4) -> Solid:
+def sweep(path: Floats, half_widths: ArrayLike, section: Floats, pieces: int = 4) -> Solid:
     """A closed tube along an (m, 2) path in the YZ plane.
 
     Args:
@@ -108,7 +117,7 @@ def sweep(path: Array, half_widths: ArrayLike, section: Array, pieces: int = 4) 
     ends = np.broadcast_to(rings[[0, -1]].mean(axis=1, keepdims=True), rings[:2].shape)
     cuts = np.linspace(0, len(path) - 1, pieces + 1).round().astype(int)
     parts = [rings[cuts[i] : cuts[i + 1] + 1].reshape(-1, 3) for i in range(pieces)]
-    return join(skin(np.concatenate([ends[:1], rings, ends[1:]])), parts=parts)
+    return join(loft(np.concatenate([ends[:1], rings, ends[1:]])), parts=parts)
 
 
 def block(size: ArrayLike, corner: float, bevel: float | None = None) -> Solid:

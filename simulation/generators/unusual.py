@@ -1,4 +1,4 @@
-"""The edges of each kind: its rarer members, and things that come close to it and are none of the five."""
+"""Hard examples: each kind's rarer members, and hard negatives that resemble a kind and are none of the five."""
 
 import numpy as np
 from numpy.random import Generator
@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from simulation.generators.distractors import bar, ellipsoid, yaw
 from simulation.generators.packages import bottle, box, can
-from simulation.generators.primitives import Solid, block, join, oval, skin, turn
+from simulation.generators.primitives import Solid, block, join, loft, oval, sometimes, turn
 from simulation.generators.vessels import bowl, cup
 
 SIDES = 20
@@ -14,20 +14,23 @@ SIDES = 20
 
 def stout_cup(rng: Generator) -> Solid:
     """Thick-walled, small or large, and often with a drink in it."""
-    solid = cup(rng, extra_wall=rng.uniform(0, 0.009), filled=rng.uniform(0.2, 0.7) * (rng.random() < 0.35))
+    solid = cup(rng, extra_wall=rng.uniform(0, 0.009), filled=sometimes(rng, 0.35, 0.2, 0.7))
     widening = rng.choice([0.8, 0.88, 1, 1.15])
     return solid.moved(matrix=np.diag([widening, widening, rng.uniform(0.85, 1.05)]))
 
 
 def squat_bottle(rng: Generator) -> Solid:
+    """As low as a tall can."""
     return _resized(bottle(rng), rng.uniform(0.85, 1.3), rng.uniform(0.12, 0.19))
 
 
 def tall_can(rng: Generator) -> Solid:
+    """As high as a small bottle."""
     return _resized(can(rng), rng.uniform(0.9, 1.1), rng.uniform(0.13, 0.24))
 
 
 def shallow_bowl(rng: Generator) -> Solid:
+    """Nearly a plate."""
     return _resized(bowl(rng), rng.uniform(0.85, 1.2), rng.uniform(0.032, 0.048))
 
 
@@ -42,7 +45,7 @@ def _resized(solid: Solid, widening: float, height: float) -> Solid:
     return solid.moved(matrix=np.diag([widening, widening, height / np.ptp(solid.vertices[:, 2])]))
 
 
-def decoy(rng: Generator) -> Solid:
+def hard_negative(rng: Generator) -> Solid:
     """An apple or pepper, a lump, a large ball, a pile of bricks, a trainer or boot, a spool or a power tool."""
     families = (_apple, _apple, _apple, _lump, _lump, _large_ball, _pile, _footwear, _footwear, _spool, _gadget)
     return families[rng.integers(len(families))](rng).centred()
@@ -55,7 +58,8 @@ def _apple(rng: Generator) -> Solid:
     out, up = np.roll(oval(28, rng.uniform(2.1, 3.1)), 7, axis=0)[:15].T
     hollow = rng.uniform(0.1, 0.45) * np.exp(-((out / rng.uniform(0.25, 0.45)) ** 2)) * (up > 0)
     profile = np.c_[radius * abs(out) * (1 + rng.uniform(0, 0.16) * up), half_height * (1 + up - hollow)]
-    lobes = 1 + rng.uniform(0, 0.05) * np.cos(rng.integers(2, 6) * np.linspace(0, 2 * np.pi, SIDES, endpoint=False))
+    azimuths = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)
+    lobes = 1 + rng.uniform(0, 0.05) * np.cos(rng.integers(2, 6) * azimuths)
     lean = Rotation.from_euler("x", rng.normal(0, 0.08)).as_matrix()
     return turn(profile, oval(SIDES) * lobes[:, None]).moved(matrix=lean)
 
@@ -79,7 +83,8 @@ def _pile(rng: Generator) -> Solid:
     bricks, level = [], 0.0
     for _ in range(rng.integers(2, 5)):
         size = rng.uniform([0.025, 0.03, 0.015], [0.05, 0.11, 0.035])
-        bricks.append(block(size, 0.001).moved((*rng.uniform(-0.015, 0.015, 2), level), yaw(rng.uniform(0, np.pi))))
+        x, y = rng.uniform(-0.015, 0.015, 2)
+        bricks.append(block(size, 0.001).moved((x, y, level), yaw(rng.uniform(0, np.pi))))
         level += size[2]
     return join(*bricks)
 
@@ -90,8 +95,9 @@ def _footwear(rng: Generator) -> Solid:
     mouth = oval(SIDES, rng.uniform(2, 2.6)) * [width * rng.uniform(0.3, 0.45), length * rng.uniform(0.16, 0.25)]
     slope = rng.uniform(-0.1, 0.45) * mouth[:, 1] - rng.uniform(0, 0.5) * abs(mouth[:, 0])
     floor = height - rng.uniform(0.3, 0.85) * height
-    levels = [(0, 0, 0), (1.1, 0, 0), (1.15, 0.4 * height, 0), (1, height, 1), (0.82, height, 1), (0.8, floor, 0)]
-    shaft = skin(np.array([np.c_[mouth * scale, z + tilt * slope] for scale, z, tilt in [*levels, (0, floor, 0)]]))
+    outside = [(0, 0, 0), (1.1, 0, 0), (1.15, 0.4 * height, 0), (1, height, 1)]  # scale, height, share of the slope
+    inside = [(0.82, height, 1), (0.8, floor, 0), (0, floor, 0)]
+    shaft = loft(np.array([np.c_[mouth * scale, z + tilt * slope] for scale, z, tilt in [*outside, *inside]]))
     toe = ellipsoid(np.array([width / 2, 0.42 * length, rng.uniform(0.022, 0.036)]), taper=0.2)
     instep = ellipsoid(np.array([0.4 * width, 0.24 * length, height * rng.uniform(0.25, 0.42)]))
     return join(shaft, toe.moved((0, 0.36 * length, 0)), instep.moved((0, 0.2 * length, 0)))
@@ -103,9 +109,8 @@ def _gadget(rng: Generator) -> Solid:
     grip = bar(rng, length, *rng.uniform(0.028, 0.045, 2))
     head, foot = (bar(rng, reach, rng.uniform(0.035, 0.06), height) for reach in rng.uniform([0.1, 0.04], [0.19, 0.1]))
     across = yaw(np.pi / 2 + rng.uniform(-0.3, 0.3))
-    return join(
-        grip, head.moved((rng.uniform(0, 0.04), length / 2, 0), across), foot.moved((0, -length / 2, 0), across)
-    )
+    head = head.moved((rng.uniform(0, 0.04), length / 2, 0), across)
+    return join(grip, head, foot.moved((0, -length / 2, 0), across))
 
 
 def _spool(rng: Generator) -> Solid:

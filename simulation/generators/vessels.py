@@ -5,11 +5,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from simulation.generators.primitives import Array, Solid, join, oval, stack_rings, sweep, turn
+from simulation.arrays import Floats
+from simulation.generators.primitives import Solid, join, oval, sometimes, stack_rings, sweep, turn
 from simulation.textures import INSIDE_UV, TRIM_UV
 
 WALL_SECTORS = 12  # convex pieces round a wall; their chords thicken a mug's by 1.5 mm
-LEVELS = np.array([0, 0.05, 0.14, 0.3, 0.5, 0.7, 0.88, 1])  # closer where the base curves
+LEVELS = np.array([0, 0.05, 0.14, 0.3, 0.5, 0.7, 0.88, 1])  # shares of the height; closer where the base curves
+NO_HANDLE_SHARE = 0.05  # of cups
 
 
 def cup(rng: Generator, extra_wall: float = 0.0, filled: float = 0.0) -> Solid:
@@ -29,16 +31,17 @@ def cup(rng: Generator, extra_wall: float = 0.0, filled: float = 0.0) -> Solid:
     height = 2 * radius * slenderness
     radii = base + (1 - base) * LEVELS + belly * np.sin(np.pi * LEVELS)
     radii *= 1 - rounding * (1 - np.minimum(LEVELS / (0.05 + 1.3 * rounding), 1)) ** 2.5
-    radii[-1] += rng.uniform(0.02, 0.08) * (rng.random() < 0.25)  # a flared lip
+    radii[-1] += sometimes(rng, 0.25, 0.02, 0.08)  # a flared lip
     outside = np.c_[radius * radii, height * LEVELS]
     wall = rng.uniform(0.002, 0.0055) if rng.random() < 0.8 else rng.uniform(0.0055, 0.009)
     sides = 24 if rng.random() < 0.88 else int(rng.choice([8, 12, 16]))
-    foot = rng.uniform(0.003, 0.009) * (rng.random() < 0.25)
+    foot = sometimes(rng, 0.25, 0.003, 0.009)
     body = _vessel(outside, wall + extra_wall, foot, sides, bands=(0, 3, 7))
     if filled:
-        level, reach = foot + filled * height, np.interp(filled, LEVELS, outside[:, 0]) - wall
+        level = foot + filled * height
+        reach = np.interp(filled, LEVELS, outside[:, 0]) - wall
         body = join(body, turn([(reach, level), (0, level)], oval(sides)).painted(TRIM_UV), parts=body.parts)
-    if rng.random() < 0.05:
+    if rng.random() < NO_HANDLE_SHARE:
         return body
     return join(body, _handle(rng, outside + np.array([0, foot]), wall))
 
@@ -49,13 +52,13 @@ def bowl(rng: Generator) -> Solid:
     height = np.clip(radius * rng.uniform(0.45, 1.05), 0.034, 0.095)
     base, fullness = rng.uniform(0.33, 0.7), rng.uniform(1, 2.6)
     radii = base + (1 - base) * (1 - (1 - LEVELS) ** fullness) ** rng.uniform(0.6, 1)
-    radii[-1] += rng.uniform(0.02, 0.09) * (rng.random() < 0.3)  # a flared lip
+    radii[-1] += sometimes(rng, 0.3, 0.02, 0.09)  # a flared lip
     outside = np.c_[radius * radii / radii[-1], height * LEVELS]
-    foot = rng.uniform(0.003, 0.008) * (rng.random() < 0.45)
+    foot = sometimes(rng, 0.45, 0.003, 0.008)
     return _vessel(outside, rng.uniform(0.0025, 0.007), foot, 28, bands=(0, 3, 5, 7))
 
 
-def _vessel(outside: Array, wall: float, foot: float, sides: int, bands: tuple[int, ...]) -> Solid:
+def _vessel(outside: Floats, wall: float, foot: float, sides: int, bands: tuple[int, ...]) -> Solid:
     """A hollow body from its outer (radius, height) profile; `bands` cut its collision wall."""
     outside = outside + np.array([0, foot])
     tangent = np.gradient(outside, axis=0)
@@ -80,7 +83,7 @@ def _vessel(outside: Array, wall: float, foot: float, sides: int, bands: tuple[i
     return join(outer, inner.painted(INSIDE_UV), parts=parts)
 
 
-def _handle(rng: Generator, outside: Array, wall: float) -> Solid:
+def _handle(rng: Generator, outside: Floats, wall: float) -> Solid:
     """A C-, D-, ear-shaped or square loop on the +Y side of a body."""
     height = outside[-1, 1]
     thickness = rng.uniform(0.0025, 0.006)
@@ -88,7 +91,7 @@ def _handle(rng: Generator, outside: Array, wall: float) -> Solid:
     bottom = min(height * rng.uniform(0.14, 0.42), top - 0.024)
     reach = np.clip((top - bottom) * rng.uniform(0.4, 0.85), 0.018, 0.046)
     squareness = rng.choice([2, 2, 2.5, 3, 5])
-    droop = rng.uniform(0.15, 0.55) * (rng.random() < 0.45)  # an ear is fuller at its top
+    droop = sometimes(rng, 0.45, 0.15, 0.55)  # an ear is fuller at its top
 
     out, up = np.roll(oval(24, squareness), 6, axis=0)[:13].T
     z = (top + bottom) / 2 + up * (top - bottom) / 2
@@ -96,4 +99,5 @@ def _handle(rng: Generator, outside: Array, wall: float) -> Solid:
     roots = np.interp([bottom, top], outside[:, 1], outside[:, 0]) - wall / 2
     y = np.interp(up, [-1, 1], roots) + out * reach * (1 + droop * up / 2)
     half_widths = (rng.uniform(0.004, 0.01), thickness)
-    return sweep(np.c_[y, z], half_widths, oval(8, rng.choice([2, 4]))).painted(TRIM_UV)
+    section = oval(8, int(rng.choice([2, 4])))
+    return sweep(np.c_[y, z], half_widths, section).painted(TRIM_UV)

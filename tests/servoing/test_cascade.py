@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import servoing
+import simulation
 from robot_stack import Library
 from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import Flight, RunConditions, fly, law_of, plan
@@ -28,7 +30,7 @@ def subject(kind, symmetry_deg):
     return next(one for one in generated_subjects(kind, 60, category) if one.symmetry_deg == symmetry_deg)
 
 
-def test_machines_learn_a_known_function_among_idle_features_and_read_back_alike():
+def test_kernel_models_learn_a_known_function_among_idle_features_and_read_back_alike():
     rng = np.random.default_rng(0)
     features = rng.uniform(-1, 1, (1300, 20)).astype(np.float32)
     targets = np.column_stack([np.sin(2 * features[:, 0]), features[:, 1] * features[:, 2]])
@@ -64,13 +66,15 @@ def test_with_its_twist_flipped_it_does_not_arrive(model, cups):
             return replace(step, twist=-step.twist)
 
     controller = make_controller(model)
-    (run,) = fly(lambda _: Flipped(), plan(model, cups, "basin", 1, replace(SMALL, most_steps=30)), jobs=1)
+    (run,) = fly(lambda _: Flipped(), plan(model, cups, "basin", 1, replace(SMALL, max_steps=30)), jobs=1)
     assert not run.arrived
     assert not run.within(0.05, 20)
 
 
-@pytest.mark.parametrize("change", [{"use_depth": False}, {"harsh": True}, {"delay": 3}])
-def test_it_arrives_without_depth_with_poor_masks_and_with_late_frames(change, model, cups):
+@pytest.mark.parametrize(
+    "change", [{"use_depth": False}, {"harsh": True}, {"delay": 3}, {"dt": 0.02}, {"dt": 0.25, "delay": 1}]
+)
+def test_it_arrives_without_depth_with_poor_masks_and_with_late_quick_or_slow_frames(change, model, cups):
     (run,) = fly(law_of(model), plan(model, cups, "near", 1, RunConditions(**change)))
     assert run.arrived
     assert run.within(0.025, 10)
@@ -94,19 +98,19 @@ def test_it_moves_to_look_for_a_hidden_handle(model, flight):
 
 
 def test_a_glimpse_of_a_handle_neither_ends_the_look_nor_overrules_a_clear_view(model):
-    def seen(turn, clarity):
-        return PoseEstimate(turned(model.goal, turn), 360, clarity, -1.0)
+    def seen(yaw, confidence):
+        return PoseEstimate(turned(model.goal, yaw), 360, confidence, -1.0)
 
-    belief = PoseFilter(seen(0.4, 0.45), model.goal)
-    for turn, clarity, believed, is_clear in ((0.4, 0.45, 0.4, False), (0, 1, 0, True), (2, 0.45, 0, True)):
+    pose_filter = PoseFilter(seen(0.4, 0.45), model.goal)
+    for yaw, confidence, believed, is_reliable in ((0.4, 0.45, 0.4, False), (0, 1, 0, True), (2, 0.45, 0, True)):
         for _ in range(20):
-            belief.update(seen(turn, clarity))
-        assert pose_error(belief.pose, turned(model.goal, believed)).rotation_deg < 1
-        assert belief.is_heading_clear == is_clear
+            pose_filter.update(seen(yaw, confidence))
+        assert pose_error(pose_filter.pose, turned(model.goal, believed)).rotation_deg < 1
+        assert pose_filter.is_yaw_reliable == is_reliable
 
 
 @pytest.mark.parametrize("law", ["cascade", "linear"])
-def test_with_the_handle_hidden_the_heading_follows_the_measured_motion(law, model, flight):
+def test_with_the_handle_hidden_the_yaw_follows_the_measured_motion(law, model, flight):
     start, end = turned(model.goal, 0.9), turned(model.goal, 0.2)  # the last twist led only a little of that way
     controller = make_controller(model, law, handover=True)
     for _ in range(4):
@@ -124,6 +128,8 @@ def test_with_the_handle_hidden_the_heading_follows_the_measured_motion(law, mod
 def test_a_measured_motion_must_be_a_pose(law, model):
     with pytest.raises(ValueError, match="4x4 current_from_previous"):
         make_controller(model, law).moved(np.zeros(6))
+    with pytest.raises(ValueError, match="not a rigid pose"):
+        make_controller(model, law).moved(np.zeros((4, 4)))
 
 
 def test_a_cup_without_a_handle_is_approached_from_where_the_camera_started(model):
@@ -208,6 +214,12 @@ def test_a_wrong_frame_is_named(field, spoil, message, model, flight):
     view = flight.view(model.goal)
     with pytest.raises(ValueError, match=message):
         make_controller(model).step(*view._replace(**{field: spoil(getattr(view, field))}))
+
+
+@pytest.mark.parametrize("package", [servoing, simulation])
+def test_a_package_exports_its_public_names(package):
+    assert len(package.__all__) > 3
+    assert all(hasattr(package, name) for name in package.__all__)
 
 
 def test_running_a_model_imports_no_trainer_or_simulator():

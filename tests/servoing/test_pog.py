@@ -66,10 +66,10 @@ def test_the_interaction_matrix_predicts_a_warped_glyph(axis, model, flight):
     assert agreement(predicted, (warped(dt) - warped(-dt)) / (2 * dt)) == pytest.approx((1, 1), abs=0.05)
 
 
-@pytest.mark.parametrize("sight", [0, 1], ids=["plans", "image"])
+@pytest.mark.parametrize("kind", [0, 1], ids=["plans", "image"])
 @pytest.mark.parametrize(("axis", "dt"), list(enumerate([0.005, 0.005, 0.01, 0.017, 0.017, 0.1])))
-def test_the_interaction_matrix_predicts_rendered_motion(sight, axis, dt, model, flight):
-    canvas, twist = model.paper[0][sight].canvas, np.eye(6)[axis]
+def test_the_interaction_matrix_predicts_rendered_motion(kind, axis, dt, model, flight):
+    canvas, twist = model.paper[0][kind].canvas, np.eye(6)[axis]
     before, now, after = (soft_glyph(canvas.pog(flight.view(moved(model.goal, twist, t)))) for t in (-dt, 0, dt))
     cosine, ratio = agreement(image_interaction(now, canvas.flow) @ twist, (after - before) / (2 * dt))
     assert cosine > 0.7

@@ -17,7 +17,7 @@ from servoing.pose_bank import poses_around
 from servoing.poses import default_goal, orbit_pose
 from simulation.generators import KINDS, generate
 
-LITTLE = ServoBudget(shapes=24, views=10, lessons=400, strangers=24, paper_shapes=12, paper_step_deg=90)
+LITTLE = ServoBudget(shapes=24, views=10, samples=400, negatives=24, paper_shapes=12, paper_step_deg=90)
 
 
 def test_a_new_category_and_goal_are_learned_from_meshes_like_a_built_in_kind():
@@ -28,19 +28,19 @@ def test_a_new_category_and_goal_are_learned_from_meshes_like_a_built_in_kind():
     model = ServoModel.from_arrays(model.to_arrays())
     assert (model.symmetry_deg, len(model.paper), shares[-1]) == (0, 1, 1)
     assert shares == sorted(shares)
-    among_the_strangers = Subject("bowl 3", generate("bowl", 3), 0)
-    subjects = [*generated_subjects("bowl", 1, 0), among_the_strangers]
-    for run in fly(law_of(model), plan(model, subjects, "near", 2, RunConditions(most_steps=80)), jobs=1):
+    among_the_negatives = Subject("bowl 3", generate("bowl", 3), 0)
+    subjects = [*generated_subjects("bowl", 1, 0), among_the_negatives]
+    for run in fly(law_of(model), plan(model, subjects, "near", 2, RunConditions(max_steps=80)), jobs=1):
         assert run.within(0.0125, 5)
 
 
 def test_a_pose_bank_is_the_same_on_one_core_on_two_and_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     rng = np.random.default_rng(0)
-    sittings = [(generate("cup", seed), 360, poses_around(default_goal(), 2, rng)) for seed in range(4)]
+    shapes_and_poses = [(generate("cup", seed), 360, poses_around(default_goal(), 2, rng)) for seed in range(4)]
 
     def images(**where):
-        return [tuple(example.view) for examples in pose_bank(sittings, **where) for example in examples]
+        return [tuple(example.view) for examples in pose_bank(shapes_and_poses, **where) for example in examples]
 
     alone = images(jobs=1)
     assert len(alone) == 8

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -25,6 +26,7 @@ def test_laws_run_on_the_same_starts_and_are_reported(command, tmp_path):
     )
     cascade, own = map(json.loads, done.stdout.splitlines())
     assert (cascade["name"], cascade["arrived"], own["law"]) == ("cup", 1, OWN)
+    assert (cascade["finished_by"], own["finished_by"]) == ({"cascade": 1}, {"own": 1})
     assert cascade["mean"]["translation"] < 0.005
     assert own["mean"]["translation"] < 0.025
     with (tmp_path / "steps.csv").open() as file:
@@ -33,6 +35,16 @@ def test_laws_run_on_the_same_starts_and_are_reported(command, tmp_path):
     (start,) = {row["translation_error"] for row in rows if row["step"] == "0"}
     assert 0.04 <= float(start) <= 0.06
     assert (tmp_path / "servo.html").read_text().count("<img") == 6
+
+
+def test_a_handover_is_reported_under_the_law_that_finished(command, tmp_path):
+    """Without depth the paper's laws stall, and the cascade takes back."""
+    done = command("servo", "cup", "--law", "linear", "--handover", "--no-depth", "--episodes", 1, "--report", tmp_path)
+    assert re.search(r"Finished by +cascade 1\n", done.stdout)
+    assert "finished by cascade" in (tmp_path / "servo.html").read_text()
+    with (tmp_path / "steps.csv").open() as file:
+        drivers = [row["driven_by"] for row in csv.DictReader(file)]
+    assert ("linear" in drivers, drivers[-1]) == (True, "cascade")
 
 
 def test_an_unknown_law_is_refused_with_the_known_ones(command):
@@ -48,6 +60,14 @@ def test_an_own_law_is_checked():
     law = SimpleNamespace(reset=lambda goal: None, step=lambda *frame, dt: SimpleNamespace(twist=[np.nan] * 6))
     with pytest.raises(InputError, match="six finite numbers"):
         resolve_law(law, model).step(None, None, None)
+
+
+def test_measured_motion_reaches_an_own_law_that_takes_it_and_spares_one_that_does_not():
+    model, motions = Library.builtin().servo_model("cup"), []
+    plain = {"reset": lambda goal: None, "step": lambda *frame, dt: None}
+    resolve_law(SimpleNamespace(**plain), model).moved(np.eye(4))
+    resolve_law(SimpleNamespace(**plain, moved=motions.append), model).moved(np.eye(4))
+    np.testing.assert_array_equal(motions, [np.eye(4)])
 
 
 def test_a_law_of_the_paper_delivers_an_unseen_cup():

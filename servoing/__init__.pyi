@@ -1,0 +1,9 @@
+from .control import Controller as Controller
+from .control import Law as Law
+from .control import Limits as Limits
+from .control import Step as Step
+from .goal_image import GoalImageLaw as GoalImageLaw
+from .model import LAWS as LAWS
+from .model import ServoModel as ServoModel
+from .model import make_controller as make_controller
+from .view import View as View
