@@ -103,7 +103,7 @@ def _arm_model(arm: Arm) -> ArmModel:
         raise InputError("simulation: finger_closed and finger_open must differ, and no finger joint's ratio be 0.")
     home = {joint: np.radians(angle) for joint, angle in settings.home_deg.items()}
     return ArmModel(
-        load_urdf(urdf, home, settings.finger_joints),
+        urdf if urdf.is_relative_to(STOCK_MODELS) else load_urdf(urdf, home, settings.finger_joints),
         home,
         settings.tool_link,
         settings.tool.matrix,
