@@ -6,22 +6,19 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID, uuid4
 
 from robot_stack.errors import InputError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 10  # to wait for a scheduler
 JOBS_AHEAD = 4  # for each of a cluster's threads, so that the scheduler never holds all the items at once
 RETRIES = 3  # times that the jobs of a killed worker are handed out again
 
 
-def run_jobs[Item, Result](
-    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, scheduler: str | None = None
-) -> Iterator[Result]:
+def run_jobs[Item, Value](
+    function: Callable[[Item], Value], items: Iterable[Item], jobs: int | None = None, scheduler: str | None = None
+) -> Iterator[Value]:
     """Yield `function(item)` for each item, in order.
 
     Args:
@@ -34,7 +31,7 @@ def run_jobs[Item, Result](
     return _on_cores(function, list(items), jobs or int(os.environ.get("ROBOT_STACK_JOBS", -1)))
 
 
-def _on_one_thread[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
+def _on_one_thread[Item, Value](function: Callable[[Item], Value], item: Item) -> Value:
     """One thread a job: workers do not oversubscribe, and sums add up in the same order however many there are."""
     import cv2
     from threadpoolctl import threadpool_limits
@@ -48,8 +45,8 @@ def _on_one_thread[Item, Result](function: Callable[[Item], Result], item: Item)
         cv2.setNumThreads(threads)
 
 
-class _Kept:
-    """A function that each worker unpacks once, and so keeps the models that it loads from one job to the next."""
+class _SharedFunction:
+    """A function that each worker unpickles once, and so keeps the models that it loads from one job to the next."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self._function = function
@@ -58,32 +55,32 @@ class _Kept:
         return self._function(item)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, self._packed
+        return _unpickled, self._pickled
 
     @cached_property
-    def _packed(self) -> tuple[bytes, UUID]:
-        """With a name of its own, as the next run may find other files behind the same function."""
+    def _pickled(self) -> tuple[bytes, UUID]:
+        """With a unique id, as the next run may find other files behind the same function."""
         import cloudpickle
 
         return cloudpickle.dumps(self._function), uuid4()
 
 
 @lru_cache(maxsize=1)
-def _unpacked(packed: bytes, _: UUID) -> Any:
-    return pickle.loads(packed)
+def _unpickled(pickled: bytes, _: UUID) -> Any:
+    return pickle.loads(pickled)
 
 
-def _on_cores[Item, Result](function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
+def _on_cores[Item, Value](function: Callable[[Item], Value], items: list[Item], jobs: int) -> Iterator[Value]:
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     # joblib replaces a worker whose memory has grown, and loses no job by it.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
-    done, kept = 0, _Kept(function)
+    done, shared = 0, _SharedFunction(function)
     for retries_left in reversed(range(RETRIES + 1)):
         parallel = Parallel(jobs if len(items) > 1 else 1, return_as="generator", max_nbytes=None)
         try:
-            for result in parallel(delayed(_on_one_thread)(kept, item) for item in items[done:]):
+            for result in parallel(delayed(_on_one_thread)(shared, item) for item in items[done:]):
                 done += 1
                 yield result
             return
@@ -92,13 +89,13 @@ def _on_cores[Item, Result](function: Callable[[Item], Result], items: list[Item
                 raise
 
 
-def _itself[Item](value: Item) -> Item:
+def _identity[Item](value: Item) -> Item:
     return value
 
 
-def _on_cluster[Item, Result](
-    function: Callable[[Item], Result], items: Iterable[Item], scheduler: str
-) -> Iterator[Result]:
+def _on_cluster[Item, Value](
+    function: Callable[[Item], Value], items: Iterable[Item], scheduler: str
+) -> Iterator[Value]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -109,7 +106,7 @@ def _on_cluster[Item, Result](
         raise InputError(f"No Dask scheduler answers at {scheduler}. Start one with: dask scheduler") from error
     warnings.filterwarnings("ignore", "Sending large graph", UserWarning)  # the models, which are sent once
     with client:
-        shared = client.submit(partial(_itself, function), pure=False)  # sent once, however much it holds
+        shared = client.submit(partial(_identity, function), pure=False)  # sent once, however much it holds
         running: deque[Any] = deque()
         for item in items:
             running.append(client.submit(partial(_on_one_thread, item=item), shared, pure=False, retries=RETRIES))

@@ -36,7 +36,9 @@ app.command()(fit_categoriser)
 app.add_typer(objects, name="objects")
 
 
-class _Warnings(logging.Handler):
+class _WarningPrinter(logging.Handler):
+    """Prints what the package logs as plain messages."""
+
     def emit(self, record: logging.LogRecord) -> None:
         Output().say(record.getMessage())
 
@@ -44,7 +46,7 @@ class _Warnings(logging.Handler):
 def main() -> None:
     """Run the command line; bad input ends with a message and status 2."""
     reserve_standard_output()
-    logging.getLogger("robot_stack").addHandler(_Warnings())
+    logging.getLogger("robot_stack").addHandler(_WarningPrinter())
     try:
         app(prog_name="robot-stack")
     except (ValueError, OSError) as error:

@@ -14,23 +14,17 @@ objects = typer.Typer(help="List, show, forget, export and import objects.", no_
 @objects.command("list")
 def list_objects(as_json: JsonOption = False) -> None:
     """List the objects that the robot knows, and name any that are damaged."""
-    from rich.cells import cell_len
-
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.library.summary import summary_fields, taught_from
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     summaries = [summary_fields(library, name) for name in library.names]
     rows = [["NAME", "TYPE", "METHOD", "SERVO", "TAUGHT FROM", "ALIASES"]]
     for fields in summaries:
         kind = "specific" if fields["specific"] else "class"
         row = [fields["name"], kind, fields["method"] or "-", fields["servo"] or "as seen", taught_from(fields)]
         rows.append([printable(cell) for cell in [*row, ", ".join(fields["aliases"])]])
-    widths = [max(map(cell_len, column)) + 2 for column in zip(*rows, strict=True)]
-    header, *lines = (
-        "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        for row in rows
-    )
+    header, *lines = _aligned(rows)
     if not as_json:
         output.result({}, header)
     for fields, line in zip(summaries, lines, strict=True):
@@ -51,10 +45,10 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show how an object is recognised and fetched, and what it was taught from. Checks its files."""
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.library.summary import summary_fields, summary_text
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     library.verify(name)
     fields = summary_fields(library, name)
     text = summary_text(fields)
@@ -72,9 +66,9 @@ def forget(
     as_json: JsonOption = False,
 ) -> None:
     """Delete an object, with the library's copies of its photos and meshes. A built-in one comes back."""
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     forgotten = library.forget(name)
     is_back = library.catalogue.get(forgotten) is not None
     text = f'Forgot "{forgotten}".' + (" Its built-in meaning is back." if is_back else "")
@@ -93,11 +87,11 @@ def export(
 ) -> None:
     """Write objects to one file, with the photos and meshes that they were taught from."""
     from robot_stack.library.archive import export_objects
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
 
     if out.is_dir() or (out.exists() and not (replace and out.is_file())):
         raise InputError(f"{out} exists. Choose another file name, or overwrite a file with --replace.")
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     entries = export_objects(library, names or (), out)
     exported = {entry.name for entry in entries}
     for entry in entries:
@@ -114,13 +108,21 @@ def import_archive(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite objects of the same names.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Add the objects in an exported file. No code in it can run."""
+    """Add the objects in an exported file: all of them, or none. No code in it can run."""
     from robot_stack.library.archive import import_objects
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.library.summary import summary_fields
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     for entry in import_objects(library, archive, replace):
         output.result(summary_fields(library, entry.name), f'Imported "{entry.name}".')
         if entry.kind_of and library.catalogue.get(entry.kind_of) is None:
             output.say(f'"{entry.name}" is a kind of "{entry.kind_of}", which this library lacks.')
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """The rows as lines, in columns by the cells that a terminal gives each character."""
+    from rich.cells import cell_len, set_cell_size
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(set_cell_size, row, widths, strict=True)).rstrip() for row in rows]

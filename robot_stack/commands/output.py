@@ -24,7 +24,7 @@ def reserve_standard_output() -> None:
 
 
 class Output:
-    """How a command speaks. No text is read as markup."""
+    """A command's results and messages. No text is read as markup."""
 
     def __init__(self, as_json: bool = False) -> None:
         self.as_json = as_json
@@ -35,6 +35,7 @@ class Output:
         print(line, flush=True)
 
     def say(self, text: str) -> None:
+        """A message for the person, on standard error."""
         print(printable(text), file=sys.stderr, flush=True)
 
     @contextmanager

@@ -12,23 +12,32 @@ from pathlib import Path, PurePosixPath
 
 from robot_stack.errors import InputError
 from robot_stack.files.folders import check_file, is_hidden
-from robot_stack.library.entry import MANIFEST, MAX_MANIFEST_BYTES, RECOGNISERS, Entry
-from robot_stack.library.library import Library
+from robot_stack.library.entry import (
+    MANIFEST,
+    MAX_MANIFEST_BYTES,
+    RECOGNISERS,
+    Entry,
+    NewerFormatError,
+    UnreadableFileError,
+)
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.library.names import folder_name
-from robot_stack.library.store import Edit, read_stored, write_whole
+from robot_stack.library.store import Edit, commit_all, read_stored, write_whole
 
 MAX_ARCHIVE_BYTES = 1_000_000_000  # packed or unpacked
 MAX_ARCHIVE_FILES = 20_000
-MAX_INDEX_BYTES = 250 * MAX_ARCHIVE_FILES
+MAX_INDEX_BYTES = 250 * MAX_ARCHIVE_FILES  # the ZIP's central directory
+END_RECORD, ZIP64_LOCATOR = b"PK\x05\x06", b"PK\x06\x07"  # signatures in the ZIP specification
+MAX_END_RECORD_BYTES = 66_000  # with the longest comment
 
 
-def export_objects(library: Library, names: Iterable[str], path: Path) -> list[Entry]:
+def export_objects(library: ObjectLibrary, names: Iterable[str], path: Path) -> list[Entry]:
     """Write what was taught under `names` (all of it, if there are none) to a new archive."""
     library.reload()
     own = library.catalogue.own
     entries = list({entry.name: entry for entry in (_taught(library, name) for name in names)}.values())
     if not entries:
-        for problem in library.catalogue.problems.values():
+        if problem := next(iter(library.catalogue.problems.values()), None):
             raise InputError(f"{problem} To export the other objects, name them.")
         entries = list(own.values())
     if not entries:
@@ -45,40 +54,47 @@ def export_objects(library: Library, names: Iterable[str], path: Path) -> list[E
     return entries
 
 
-def import_objects(library: Library, path: Path, replace: bool = False) -> list[Entry]:
-    """Add an archive's objects. Every one is checked before any is saved."""
+def import_objects(library: ObjectLibrary, path: Path, replace: bool = False) -> list[Entry]:
+    """Add an archive's objects. All are checked, and written to the disk, before any is swapped in."""
     check_file(path, "library archive", MAX_ARCHIVE_BYTES)
+    arrivals = _unpacked(library, path)
+    entries = [entry for entry, _ in arrivals]
     with ExitStack() as locks:
-        arrivals = _unpacked(library, path)
-        for entry, _ in sorted(arrivals, key=lambda arrival: folder_name(arrival[0].name)):
-            locks.enter_context(library.store.editing(entry.name))
+        for name in sorted((entry.name for entry in entries), key=folder_name):  # one order, so that none deadlocks
+            locks.enter_context(library.store.editing(name))
         locks.enter_context(library.store.naming())
         library.reload()
-        for entry, _ in arrivals:
-            library.catalogue.check_free(entry)
-            if not replace and _would_overwrite(library, entry):
-                raise InputError(f'"{entry.name}" is already in the library. To overwrite it, add --replace.')
-        for entry, edit in arrivals:
-            edit.commit(entry)
-    library.reload()
-    return [entry for entry, _ in arrivals]
+        for entry in entries:
+            _check_overwrite(library, entry, replace)
+        library.catalogue.check_free(*entries)
+        try:
+            commit_all(arrivals)
+        finally:
+            library.reload()
+    return entries
 
 
-def _taught(library: Library, name: str) -> Entry:
+def _taught(library: ObjectLibrary, name: str) -> Entry:
     entry = library.catalogue.own.get(folder_name(library.entry(name).name))
     if entry is None:
         raise InputError(f'"{name}" is built in and has no additions, so every installation has it already.')
     return entry
 
 
-def _would_overwrite(library: Library, entry: Entry) -> bool:
+def _check_overwrite(library: ObjectLibrary, entry: Entry, replace: bool) -> None:
     catalogue, folder = library.catalogue, folder_name(entry.name)
+    problem = catalogue.problems.get(folder)
+    if isinstance(problem, NewerFormatError | UnreadableFileError):
+        raise problem
     if folder in catalogue.own:
-        return catalogue.own[folder] != entry
-    return folder in catalogue.problems or (folder in catalogue.builtin and not entry.builtin)
+        overwrites = catalogue.own[folder] != entry
+    else:
+        overwrites = problem is not None or (folder in catalogue.builtin and not entry.builtin)
+    if overwrites and not replace:
+        raise InputError(f'"{entry.name}" is already in the library. To overwrite it, add --replace.')
 
 
-def _unpacked(library: Library, path: Path) -> list[tuple[Entry, Edit]]:
+def _unpacked(library: ObjectLibrary, path: Path) -> list[tuple[Entry, Edit]]:
     try:
         _check_index(path)
         with zipfile.ZipFile(path) as archive:
@@ -101,15 +117,19 @@ def _unpacked(library: Library, path: Path) -> list[tuple[Entry, Edit]]:
     return arrivals
 
 
-def _staged(library: Library, archive: zipfile.ZipFile, manifest: zipfile.ZipInfo, path: Path) -> tuple[Entry, Edit]:
+def _staged(
+    library: ObjectLibrary, archive: zipfile.ZipFile, manifest: zipfile.ZipInfo, path: Path
+) -> tuple[Entry, Edit]:
+    """One object of the archive, with its files checked and its models loaded once."""
     from recognition.recogniser import Recogniser
-    from robot_stack.library.arrays import load_model
+    from robot_stack.library.encoding import load_model
     from servoing.model import ServoModel
 
     if manifest.file_size > MAX_MANIFEST_BYTES:
         raise ValueError(f"{manifest.filename} is too large")
     inside, content = PurePosixPath(manifest.filename).parent, _read(archive, manifest)
-    edit = Edit(library.store.folder_of(Entry.from_json(content, Path(f"{path}:{inside}")).name))
+    name = Entry.from_json(content, Path(f"{path}:{inside}")).name
+    edit = Edit(library.store.folder_of(name))
     entry = Entry.from_json(content, edit.folder)
     for file in entry.files:
         content = _read(archive, archive.getinfo(str(inside / file.name)))
@@ -136,11 +156,11 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 def _check_index(path: Path) -> None:
     """Refuse a huge list of files before zipfile spends seconds on parsing it."""
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 66_000, 0))  # the end record, and a comment after it
+        file.seek(max(path.stat().st_size - MAX_END_RECORD_BYTES, 0))
         tail = file.read()
-    end = tail.rfind(b"PK\x05\x06")
+    end = tail.rfind(END_RECORD)
     index_bytes = int.from_bytes(tail[end + 12 : end + 16], "little")
-    is_zip64 = tail[end - 20 : end - 16] == b"PK\x06\x07"  # needed only far beyond the limits
+    is_zip64 = tail[end - 20 : end - 16] == ZIP64_LOCATOR  # needed only far beyond the limits
     if end >= 0 and (is_zip64 or index_bytes > MAX_INDEX_BYTES):
         _check_size(str(path), 0, MAX_ARCHIVE_FILES + 1)
 

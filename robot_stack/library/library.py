@@ -1,41 +1,33 @@
-"""The `Library`: the objects that the robot knows, ready to find, track and servo to.
+"""The objects that the robot knows, ready to find, track and servo to.
 
 Heavy packages are imported by the calls that need them, so that reading names stays quick.
 """
-
-from __future__ import annotations
 
 import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from robot_stack.errors import InputError
 from robot_stack.library import builtin
 from robot_stack.library.catalogue import Catalogue
-from robot_stack.library.entry import RECOGNISERS, DamagedObjectError, Entry
+from robot_stack.library.entry import MODELS, RECOGNISERS, DamagedObjectError, Entry, UnreadableFileError
 from robot_stack.library.names import folder_name
 from robot_stack.library.store import Store, read_stored
 
 if TYPE_CHECKING:
-    import numpy as np
-
+    from recognition.arrays import CameraMatrix, Depth, Rgb
     from recognition.detection import Detection
     from recognition.finder import Finder
     from recognition.recogniser import Recogniser
     from recognition.tracking.tracker import Tracker
     from robot_stack.language.vocabulary import Vocabulary
-    from robot_stack.teaching.sources import Paths, Pictures
-    from robot_stack.teaching.teach import Taught
     from servoing.control import Controller
     from servoing.model import ServoModel
 
 log = logging.getLogger(__name__)
-
-Model = TypeVar("Model")
-REPAIR = "To train it again from what the library kept, run robot-stack teach with its name alone."
 
 
 def default_folder() -> Path:
@@ -47,10 +39,11 @@ def default_folder() -> Path:
     return user_data_path("robot-stack", appauthor=False) / "library"
 
 
-class Library:
+class ObjectLibrary:
     """The built-in objects, and those taught into `folder`.
 
-    Wherever a name is asked for, an alias serves too, and case does not matter.
+    Wherever a name is asked for, an alias serves too, and case does not matter. This class only uses and deletes
+    objects, so the task needs none of the training code; `robot_stack.Library` adds `teach` to it.
 
     Args:
         folder: by default `ROBOT_STACK_LIBRARY`, else the platform's folder for user data.
@@ -61,10 +54,12 @@ class Library:
         self._store: Store | None = Store(Path(folder or default_folder()).expanduser().absolute())
         self._catalogue: Catalogue | None = None
         self._models: dict[Path, Any] = {}
-        self._finder: tuple[Finder, frozenset[str]] | None = None
+        self._verified: set[Path] = set()
+        self._finder: Finder | None = None
+        self._findable: frozenset[str] = frozenset()
 
     @classmethod
-    def builtin(cls) -> Library:
+    def builtin(cls) -> Self:
         """The built-in objects alone, whatever the user has taught."""
         library = cls(builtin.FOLDER)
         library._store = None
@@ -72,12 +67,14 @@ class Library:
 
     @property
     def store(self) -> Store:
+        """The user's objects on the disk."""
         if self._store is None:
             raise InputError("The built-in library cannot be changed. Use Library() or Library(folder).")
         return self._store
 
     @property
     def catalogue(self) -> Catalogue:
+        """The objects as they were when the library was first read, or last reloaded."""
         if self._catalogue is None:
             self._catalogue = Catalogue(Store(builtin.FOLDER), self._store)
         return self._catalogue
@@ -90,6 +87,7 @@ class Library:
     def reload(self) -> None:
         """See what other processes have taught or forgotten since this library was first read."""
         self._catalogue = self._finder = None
+        self._verified, self._findable = set(), frozenset()
         layers = [*self.catalogue.builtin.values(), *self.catalogue.own.values()]
         in_use = {path for entry in layers for path in entry.parts.values()}
         self._models = {path: model for path, model in self._models.items() if path in in_use}
@@ -103,19 +101,18 @@ class Library:
         return tuple(entry.name for entry in self.catalogue.kinds(name))
 
     def vocabulary(self) -> Vocabulary:
-        """The words by which a person can ask for the objects."""
-        from robot_stack.language.vocabulary import Vocabulary
+        """The words by which a person can ask for the objects. Asking for a damaged one raises its error."""
+        from robot_stack.library.vocabulary import LibraryVocabulary
 
         self._warn_of_problems()
-        kind_of = {name: kinds[1] for name in self.names if len(kinds := self.kinds(name)) > 1}
-        return Vocabulary(self.names, self.catalogue.aliases(), kind_of)
+        return LibraryVocabulary(self.catalogue, self._verify_models)
 
     def find(
         self,
-        rgb: np.ndarray,
+        rgb: Rgb,
         names: str | Iterable[str] | None = None,
-        depth: np.ndarray | None = None,
-        camera_matrix: np.ndarray | None = None,
+        depth: Depth | None = None,
+        camera_matrix: CameraMatrix | None = None,
         whole: bool = False,
     ) -> list[Detection]:
         """The objects in a picture, best first; an empty list means that they are not there.
@@ -125,7 +122,7 @@ class Library:
             names: what to look for; by default every object.
             depth: (height, width) float metres, 0 where unknown. Gives each detection a position.
             camera_matrix: (3, 3) intrinsics, needed with `depth`.
-            whole: judge the picture as one crop, and do not search it.
+            whole: classify the picture as one crop, and do not search it.
         """
         from robot_stack.files import arrays as checks
 
@@ -137,20 +134,32 @@ class Library:
         if camera_matrix is not None:
             camera_matrix = checks.checked_camera_matrix(camera_matrix)
         asked = None if names is None else self._resolved(names)
-        finder, usable = self._finder_for(asked or ())
-        wanted = sorted(usable) if asked is None else asked
+        finder = self.finder(asked)
+        wanted = sorted(self._findable) if asked is None else asked
         return finder.whole(rgb, wanted) if whole else finder.find(rgb, wanted, depth, camera_matrix)
 
     def finder(self, names: Iterable[str] | None = None) -> Finder:
         """A finder of every readable object, kept between calls. Damage to one of `names` is an error."""
-        return self._finder_for(self._resolved(names or ()))[0]
+        from recognition.finder import Finder
+
+        needed = self._resolved(names or ())
+        recognisers = {name: self.recogniser(name) for name in needed if name not in self._findable}
+        if self._finder is None or recognisers:
+            self._warn_of_problems()
+            for name in self.names:
+                try:
+                    recognisers[name] = self.recogniser(name)
+                except ValueError as error:
+                    log.warning("Left out: %s", error)
+            self._finder, self._findable = Finder(recognisers), frozenset(recognisers)
+        return self._finder
 
     def tracker(
         self,
         detection: Detection,
-        rgb: np.ndarray | None = None,
-        depth: np.ndarray | None = None,
-        camera_matrix: np.ndarray | None = None,
+        rgb: Rgb | None = None,
+        depth: Depth | None = None,
+        camera_matrix: CameraMatrix | None = None,
     ) -> Tracker:
         """A tracker whose `update` gives the detection's mask in each later frame.
 
@@ -172,6 +181,7 @@ class Library:
         return resolve_law(law, self.servo_model(name))
 
     def recogniser(self, name: str) -> Recogniser:
+        """The object's recogniser: what was trained on meshes and on photos, over any built-in one."""
         from recognition.recogniser import Recogniser
 
         layers = self._load(name, RECOGNISERS, Recogniser.from_arrays)
@@ -187,6 +197,7 @@ class Library:
         return next((entry.name for entry in self.catalogue.kinds(name) if "servo" in entry.parts), None)
 
     def servo_model(self, name: str) -> ServoModel:
+        """The trained control laws of the object's `servo_source`."""
         from servoing.model import ServoModel
 
         if (source := self.servo_source(name)) is None:
@@ -196,62 +207,15 @@ class Library:
             )
         return self._load(source, ["servo"], ServoModel.from_arrays)[-1]
 
-    def teach(
-        self,
-        name: str,
-        photos: Pictures = (),
-        meshes: Paths = (),
-        negatives: Pictures = (),
-        *,
-        specific: bool = False,
-        kind_of: str | None = None,
-        aliases: str | Iterable[str] = (),
-        goal: np.ndarray | None = None,
-        method: str | None = None,
-        preset: str | None = None,
-        features: str | None = None,
-        mesh_scale: float = 1.0,
-        mesh_up: str | None = None,
-        replace: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-    ) -> Taught:
-        """Learn an object, or add to one. With a name alone, train it again from what the library kept.
-
-        Args:
-            photos: of the object: files, folders or RGB arrays.
-            meshes: of the object, or of members of its class: files or folders.
-            negatives: pictures without the object.
-            specific: one particular thing and not a class; one photo is then enough.
-            kind_of: the object whose servo and grasp it borrows.
-            aliases: other words for it.
-            goal: 4x4 `camera_from_object` for its servo.
-            method: "sift", "gabor" or "intensity" overrides the categoriser; "auto" undoes that.
-            preset: "paper" for Mansur and Kuno's stated settings, or "default".
-            features: "classical", "learned" or "auto".
-            mesh_scale: metres per unit of the mesh files.
-            mesh_up: their upward axis, "y" or "z"; see `read_mesh`.
-            replace: discard what was taught under this name before.
-            jobs: processes that render; by default one a core.
-            scheduler: the address of a Dask scheduler, whose workers render the servo's views.
-        """
-        from robot_stack.teaching.options import TeachOptions
-        from robot_stack.teaching.sources import read_materials
-        from robot_stack.teaching.teach import teach
-
-        materials = read_materials(photos, negatives, meshes, mesh_scale, mesh_up)
-        aliases = [aliases] if isinstance(aliases, str) else list(aliases)
-        settings = {"method": method, "preset": preset, "features": features}
-        course = TeachOptions(name, materials, specific, kind_of, aliases, goal, settings, replace)
-        return teach(self, course, jobs=jobs, scheduler=scheduler)
-
     def verify(self, name: str) -> None:
         """Raise `DamagedObjectError` unless every file of the object is as it was written."""
-        try:
-            for file in self.entry(name).files:
+        entry = self.entry(name)
+        for file in entry.files:
+            try:
                 read_stored(file)
-        except DamagedObjectError as error:
-            raise DamagedObjectError(f'"{name}" is not whole: {error} {REPAIR}') from error
+            except DamagedObjectError as error:
+                advice = _repair_advice(error, is_trained=file in entry.parts.values())
+                raise DamagedObjectError(f'"{name}" is not whole: {error} {advice}') from error
 
     def forget(self, name: str) -> str:
         """Delete what was taught under a name; a built-in of that name comes back. Returns the name.
@@ -274,37 +238,38 @@ class Library:
     def _resolved(self, names: str | Iterable[str]) -> list[str]:
         return list(dict.fromkeys(self.entry(name).name for name in ([names] if isinstance(names, str) else names)))
 
-    def _finder_for(self, needed: Iterable[str]) -> tuple[Finder, frozenset[str]]:
-        """The finder, and the names that it has. An object that cannot be used is an error only if it is needed."""
-        from recognition.finder import Finder
+    def _verify_models(self, name: str) -> None:
+        """Check the checksums of an object's models, each once. This is far quicker than loading them."""
 
-        recognisers = {name: self.recogniser(name) for name in needed if not self._finds(name)}
-        if self._finder is None or recognisers:
-            self._warn_of_problems()
-            for name in self.names:
-                try:
-                    recognisers[name] = self.recogniser(name)
-                except ValueError as error:
-                    log.warning("Left out: %s", error)
-            self._finder = Finder(recognisers), frozenset(recognisers)
-        return self._finder
+        def verify_file(path: Path) -> None:
+            if path not in self._verified:
+                read_stored(path)
+                self._verified.add(path)
 
-    def _finds(self, name: str) -> bool:
-        return self._finder is not None and name in self._finder[1]
+        if folder_name(name) in self.catalogue.own:
+            self._read_parts(name, MODELS, verify_file)
 
-    def _load(self, name: str, parts: Sequence[str], from_arrays: Callable[[Any], Model]) -> list[Model]:
-        """Those of `parts` that the object has, the built-in ones first."""
-        from robot_stack.library.arrays import load_model
+    def _load[Model](self, name: str, parts: Sequence[str], from_arrays: Callable[[Any], Model]) -> list[Model]:
+        from robot_stack.library.encoding import load_model
 
+        def load(path: Path) -> Model:
+            if path not in self._models:
+                self._models[path] = load_model(path, from_arrays)
+            return self._models[path]
+
+        return self._read_parts(name, parts, load)
+
+    def _read_parts[Value](self, name: str, parts: Sequence[str], read: Callable[[Path], Value]) -> list[Value]:
+        """`read` of each of `parts` that the object has, the built-in ones first."""
         paths = self._paths(name, parts)
         try:
-            self._models |= {path: load_model(path, from_arrays) for path in paths if path not in self._models}
+            return [read(path) for path in paths]
         except DamagedObjectError as error:
             self._catalogue = None
-            if self._paths(name, parts) != paths:  # taught again since it was listed
-                return self._load(name, parts, from_arrays)
-            raise DamagedObjectError(f'The {parts[0]} of "{name}" cannot be used: {error} {REPAIR}') from error
-        return [self._models[path] for path in paths]
+            if self._paths(name, parts) != paths:  # another process has taught it again since it was listed
+                return self._read_parts(name, parts, read)
+            advice = _repair_advice(error, is_trained=True)
+            raise DamagedObjectError(f'"{name}" cannot be used: {error} {advice}') from error
 
     def _paths(self, name: str, parts: Sequence[str]) -> list[Path]:
         layers = self.catalogue.layers(self.entry(name).name)
@@ -313,3 +278,14 @@ class Library:
     def _warn_of_problems(self) -> None:
         for problem in self.catalogue.problems.values():
             log.warning("Left out: %s", problem)
+
+
+Library = ObjectLibrary
+
+
+def _repair_advice(error: DamagedObjectError, is_trained: bool) -> str:
+    if isinstance(error, UnreadableFileError):
+        return "Make it readable, and try again."
+    if is_trained:
+        return "To train it again from what the library kept, run robot-stack teach with its name alone."
+    return "Restore the file from a copy, teach it the same photo or mesh again, or start afresh with --replace."

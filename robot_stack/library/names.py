@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from robot_stack.errors import InputError
 
-MAX_NAME_LENGTH = 100
+MAX_NAME_LENGTH = 100  # characters
+OBJECT_FOLDER = re.compile(r"(?P<readable>[a-z0-9-]+)-[0-9a-f]{12}")  # what `folder_name` gives
 
 
 def checked_name(name: str) -> str:
@@ -23,7 +24,10 @@ def checked_name(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name: "Café", "café" and the same with a combining accent."""
+    """Equal for two spellings of one name: "Café", "café" and the same with a combining accent.
+
+    Punctuation counts, so "C# book" is not "C++ book".
+    """
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
 
 
@@ -34,3 +38,9 @@ def folder_name(name: str) -> str:
     ascii_key = unicodedata.normalize("NFKD", key).encode("ascii", "ignore").decode()
     readable = "-".join(re.findall("[a-z0-9]+", ascii_key))[:40].strip("-") or "object"
     return f"{readable}-{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def guess_name(folder: str) -> str | None:
+    """The likeliest name behind a `folder_name`, which has lost its accents and punctuation."""
+    match = OBJECT_FOLDER.fullmatch(folder)
+    return re.sub(r" s\b", "'s", match["readable"].replace("-", " ")) if match else None

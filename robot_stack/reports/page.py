@@ -7,13 +7,14 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NewType
 
-import numpy as np
 from PIL import Image
+
+from recognition.arrays import Grey, Rgb
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Block = NewType("Block", str)
+Block = NewType("Block", str)  # HTML that is safe to put in a page
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1d2329; background: #fff; max-width: 66rem; margin: 2rem auto;
@@ -28,10 +29,12 @@ img { max-width: 100% }
 
 
 def heading(text: str) -> Block:
+    """A section's heading."""
     return Block(f"<h2>{escape(text)}</h2>")
 
 
 def paragraph(text: str) -> Block:
+    """A paragraph of plain text."""
     return Block(f"<p>{escape(text)}</p>")
 
 
@@ -42,21 +45,24 @@ def facts(values: Mapping[str, object]) -> Block:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Block:
+    """A table with one header row."""
     body = "".join(f"<tr>{_cells('td', row)}</tr>" for row in rows)
     return Block(f"<table><tr>{_cells('th', header)}</tr>{body}</table>")
 
 
-def picture(rgb: np.ndarray, caption: str = "") -> Block:
+def picture(rgb: Rgb | Grey, caption: str = "") -> Block:
     """An RGB or grey uint8 image."""
     return _webp(Image.fromarray(rgb), caption, quality=90)
 
 
-def animation(frames: Sequence[np.ndarray], fps: float, caption: str = "") -> Block:
+def animation(frames: Sequence[Rgb], fps: float, caption: str = "") -> Block:
+    """Frames of one size as a looping WebP."""
     first, *rest = (Image.fromarray(frame) for frame in frames)
     return _webp(first, caption, save_all=True, append_images=rest, duration=round(1000 / fps), quality=75, method=1)
 
 
 def figure(plot: Figure, caption: str = "") -> Block:
+    """A Matplotlib figure as a PNG."""
     buffer = io.BytesIO()
     plot.savefig(buffer, format="png", dpi=100)
     return _embedded(buffer, "png", caption)

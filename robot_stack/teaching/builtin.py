@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from robot_stack.commands.output import Output
 from robot_stack.library.builtin import KINDS, write_builtin
-from robot_stack.reports.contact_sheets import renders_sheet
+from robot_stack.reports.contact_sheets import contact_sheet
+from robot_stack.teaching.synthetic.object_views import render_thumbnails
 from simulation.generators import generate
 
-EXAMPLES_SHOWN = 10
+EXAMPLES_SHOWN = 10  # on each kind's contact sheet
 
 
 def rebuild(
@@ -21,14 +21,14 @@ def rebuild(
     kinds = kinds or list(KINDS)
     if unknown := set(kinds) - set(KINDS):
         raise typer.BadParameter(f'"{min(unknown)}" is not built in. Known: {", ".join(KINDS)}.')
-    output = Output()
     if part in (None, "renders"):
         for kind in kinds:
-            write_builtin(kind, renders=renders_sheet([generate(kind, seed) for seed in range(EXAMPLES_SHOWN)]))
+            shapes = [generate(kind, seed) for seed in range(EXAMPLES_SHOWN)]
+            write_builtin(kind, renders=contact_sheet(render_thumbnails(shapes)))
     if part in (None, "recogniser"):
         from robot_stack.teaching.recognisers import builtin_recognisers
 
-        output.say("Training the recognisers.")
+        typer.echo("Training the recognisers.", err=True)
         recognisers = builtin_recognisers()
         for kind in kinds:
             write_builtin(kind, recogniser=recognisers[kind])
@@ -36,7 +36,7 @@ def rebuild(
         from robot_stack.teaching.servo import builtin_servo
 
         for kind in kinds:
-            output.say(f"Training the servo of {kind}.")
+            typer.echo(f"Training the servo of {kind}.", err=True)
             write_builtin(kind, servo=builtin_servo(kind, jobs=jobs))
 
 

@@ -1,144 +1,153 @@
-"""Photos and meshes in the form in which the library keeps them.
+"""Photos and meshes in the form in which the library keeps them; and other objects', which serve as negatives.
 
 Training reads this form and never the user's own files, so retraining later starts from the same data.
 """
 
-import io
 import logging
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from recognition.arrays import Rgb
 from robot_stack.errors import InputError
-from robot_stack.files.arrays import checked_rgb
-from robot_stack.files.images import picture_files, read_picture
-from robot_stack.files.meshes.read import Mesh, mesh_files, read_mesh
-from robot_stack.library.arrays import to_npz
-from robot_stack.library.entry import DamagedObjectError
+from robot_stack.files.images import read_picture
+from robot_stack.files.meshes.read import Mesh, read_mesh
+from robot_stack.library.catalogue import Catalogue
+from robot_stack.library.encoding import from_jpeg, load_model, mesh_from_arrays, mesh_to_arrays, to_jpeg, to_npz
+from robot_stack.library.entry import Entry
+from robot_stack.library.names import name_key
+from robot_stack.library.store import read_stored
+from robot_stack.teaching.inputs import TeachingInput
 
 log = logging.getLogger(__name__)
 
 KEPT_SIDE = {"photo": 1280, "negative": 640}  # pixels; a camera never sees an object larger
 MIN_SIDE = 16  # pixels
-MAX_SOURCES = {"photo": 1000, "negative": 2000, "mesh": 500}  # for one object
-
-type Pictures = str | os.PathLike[str] | np.ndarray | Iterable[str | os.PathLike[str] | np.ndarray]
-type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+MAX_OTHERS = {"photo": 60, "mesh": 24}  # more cost time, and would outnumber the generated negatives
 
 
-class Material(NamedTuple):
-    """A photo, negative or mesh, and where it came from: `origin` is kept, and the whole path `file` is not."""
+class EncodedSource(NamedTuple):
+    """A photo, negative or mesh as the bytes of a library file."""
 
     role: str
     origin: str
     content: bytes
-    file: Path | None = None
 
     @property
     def suffix(self) -> str:
+        """The suffix of its file."""
         return ".npz" if self.role == "mesh" else ".jpg"
 
 
-def read_materials(
-    photos: Pictures, negatives: Pictures, meshes: Paths, scale: float, up: str | None
-) -> list[Material]:
-    return with_negatives(read_photos(photos), read_photos(negatives, "negative")) + read_meshes(meshes, scale, up)
+type Batch = Mapping[str, Sequence[EncodedSource]]  # by name, the objects that one command teaches
 
 
-def with_negatives(photos: list[Material], negatives: Sequence[Material]) -> list[Material]:
-    """Both, less any negative that is one of the photos, as happens when one folder holds the other."""
-    shown = {photo.file for photo in photos if photo.file}
-    kept = [negative for negative in negatives if negative.file not in shown]
-    if len(kept) < len(negatives):
-        log.warning("Skipped %d negatives that are photos of the object itself.", len(negatives) - len(kept))
-    return photos + kept
+class SourceReader:
+    """Reads inputs into the kept form. A file is read once, however many objects it serves.
 
-
-def read_photos(pictures: Pictures, role: str = "photo") -> list[Material]:
-    """Upright JPEGs without the originals' metadata, which can say where a photo was taken.
-
-    A folder's unreadable files are named and left out; one that was asked for by name is an error.
+    Args:
+        mesh_scale, mesh_up: as for `read_mesh`.
     """
-    if isinstance(pictures, str | os.PathLike) or (isinstance(pictures, np.ndarray) and pictures.ndim < 4):
-        pictures = [pictures]
-    materials = []
-    for number, item in enumerate(pictures, 1):
-        if isinstance(item, str | os.PathLike):
-            materials += _photos_at(Path(item), role)
-        else:
-            materials.append(_photo(checked_rgb(item), role, f"{role} {number}"))
-    return materials
+
+    def __init__(self, mesh_scale: float = 1.0, mesh_up: str | None = None) -> None:
+        self._mesh_scale, self._mesh_up = mesh_scale, mesh_up
+        self._contents: dict[tuple[str, Path], bytes] = {}
+
+    def read(self, inputs: Sequence[TeachingInput]) -> list[EncodedSource]:
+        """The inputs in their order. A folder's unreadable pictures are named and left out; all else must be read."""
+        sources = {}
+        # The largest mesh comes first: if any is past a limit, it is refused before the others have taken time.
+        for index, item in sorted(enumerate(inputs), key=lambda pair: -_mesh_bytes(pair[1])):
+            try:
+                sources[index] = EncodedSource(item.role, item.origin, self._content(item))
+            except (InputError, PermissionError) as error:
+                if item.folder is None or item.role == "mesh":
+                    raise
+                log.warning("Skipped: %s", error)
+        folders_used = {inputs[index].folder for index in sources}
+        for item in inputs:
+            if item.folder not in folders_used:
+                raise InputError(f"None of the pictures in {item.folder} can be used.")
+        return [sources[index] for index in sorted(sources)]
+
+    def _content(self, item: TeachingInput) -> bytes:
+        if not isinstance(item.data, Path):
+            return _encode_picture(item.data, item)
+        key = item.role, item.data
+        if key not in self._contents:
+            if item.role == "mesh":
+                self._contents[key] = to_npz(mesh_to_arrays(read_mesh(item.data, self._mesh_scale, self._mesh_up)))
+            else:
+                self._contents[key] = _encode_picture(read_picture(item.data, KEPT_SIDE[item.role]), item)
+        return self._contents[key]
 
 
-def read_meshes(paths: Paths, scale: float = 1.0, up: str | None = None) -> list[Material]:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    files = [(Path(path), file) for path in listed for file in mesh_files(Path(path))]
-    check_count("mesh", len(files))
-    return [Material("mesh", _origin(root, file), to_npz(read_mesh(file, scale, up)._asdict())) for root, file in files]
+def other_photos(catalogue: Catalogue, entry: Entry, batch: Batch) -> list[Rgb]:
+    """Photos of the entry's `rivals`, and of the rest of its batch."""
+    return _sample_others(catalogue, entry, batch, "photo", _decode_photo)
 
 
-def check_count(role: str, count: int) -> None:
-    if count > MAX_SOURCES[role]:
-        raise InputError(
-            f"That makes {count:,} {role} files for one object; the limit is {MAX_SOURCES[role]:,}. "
-            "Choose a varied few: some dozens are enough."
-        )
+def other_meshes(catalogue: Catalogue, entry: Entry, batch: Batch) -> list[Mesh]:
+    """Meshes of the entry's `rivals`, and of the rest of its batch."""
+    return _sample_others(catalogue, entry, batch, "mesh", _decode_mesh)
 
 
-def as_jpeg(rgb: np.ndarray, quality: int = 95) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(rgb).save(buffer, "JPEG", quality=quality, subsampling=0)
-    return buffer.getvalue()
+def rivals(catalogue: Catalogue, entry: Entry) -> list[Entry]:
+    """The objects that this one must not be taken for. A mug is no rival of "cup", nor a cup of "mug"."""
+    ancestors = {kind.name for kind in catalogue.ancestors(entry)}
+
+    def is_a_kind_of_entry(other: Entry) -> bool:
+        return any(name_key(kind.name) == name_key(entry.name) for kind in catalogue.kinds(other.name))
+
+    return [other for other in catalogue.entries.values() if not (other.name in ancestors or is_a_kind_of_entry(other))]
 
 
-def decoded_photo(content: bytes, max_side: int = KEPT_SIDE["photo"]) -> np.ndarray:
-    try:
-        with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
-            image.thumbnail((max_side, max_side), reducing_gap=1.0)
-            return np.array(image.convert("RGB"))
-    except (OSError, Image.DecompressionBombError) as error:
-        raise DamagedObjectError(
-            "A kept picture is not a usable JPEG. Teach the object again with --replace."
-        ) from error
+def _mesh_bytes(item: TeachingInput) -> int:
+    return item.data.stat().st_size if item.role == "mesh" and isinstance(item.data, Path) else 0
 
 
-def decoded_mesh(arrays: dict[str, np.ndarray]) -> Mesh:
-    """A kept mesh. It may be a stranger's, and a renderer trusts the indices that it is given."""
-    vertices, faces, uv, texture = mesh = Mesh(**arrays)
-    shapes_fit = vertices.shape[1:] == faces.shape[1:] == texture.shape[2:] == (3,) and uv.shape == (len(vertices), 2)
-    if not (shapes_fit and texture.size and np.isfinite(vertices).all() and 0 <= faces.min() <= faces.max() < len(uv)):
-        raise ValueError("its arrays do not make a mesh")
-    return mesh
-
-
-def _photos_at(path: Path, role: str) -> list[Material]:
-    files = picture_files(path)
-    check_count(role, len(files))
-    materials = []
-    for file in files:
-        try:
-            photo = _photo(read_picture(file, KEPT_SIDE[role]), role, _origin(path, file))
-            materials.append(photo._replace(file=file.resolve()))
-        except (InputError, PermissionError) as error:
-            if not path.is_dir():
-                raise
-            log.warning("Skipped: %s", error)
-    if not materials:
-        raise InputError(f"None of the pictures in {path} can be used.")
-    return materials
-
-
-def _photo(rgb: np.ndarray, role: str, origin: str) -> Material:
+def _encode_picture(rgb: Rgb, item: TeachingInput) -> bytes:
+    """A JPEG without the original's metadata, which can say where a photo was taken."""
     image = Image.fromarray(rgb)
-    image.thumbnail((KEPT_SIDE[role], KEPT_SIDE[role]))
+    image.thumbnail((KEPT_SIDE[item.role], KEPT_SIDE[item.role]))
     if min(image.size) < MIN_SIDE:
-        raise InputError(f"{origin} is too small to learn from: each side needs {MIN_SIDE} pixels.")
-    return Material(role, origin, as_jpeg(np.asarray(image)))
+        raise InputError(f"{item.origin} is too small to learn from: each side needs {MIN_SIDE} pixels.")
+    return to_jpeg(np.asarray(image))
 
 
-def _origin(root: Path, file: Path) -> str:
-    return file.name if file == root else file.relative_to(root).as_posix()
+def _sample_others[Decoded](
+    catalogue: Catalogue, entry: Entry, batch: Batch, role: str, decode: Callable[[Path | bytes], Decoded]
+) -> list[Decoded]:
+    """Up to `MAX_OTHERS` files, taken round-robin from the other objects."""
+    files: dict[str, Sequence[Path | bytes]] = {
+        name_key(other.name): [source.path for source in other.taught_from(role)] for other in rivals(catalogue, entry)
+    }
+    related = {name_key(name) for name in (entry.name, *catalogue.names)} - files.keys()
+    for name, sources in batch.items():
+        if name_key(name) not in related:
+            files[name_key(name)] = [source.content for source in sources if source.role == role]
+    round_robin = (file for turn in zip_longest(*files.values()) for file in turn if file)
+    decoded = []
+    for file in islice(round_robin, MAX_OTHERS[role]):
+        with suppress(InputError):  # another object's damage must not stop this one
+            decoded.append(decode(file))
+    return decoded
+
+
+@lru_cache(maxsize=2 * MAX_OTHERS["photo"])
+def _decode_photo(file: Path | bytes) -> Rgb:
+    return from_jpeg(_bytes_of(file), KEPT_SIDE["negative"])
+
+
+def _decode_mesh(file: Path | bytes) -> Mesh:
+    return load_model(Path(), mesh_from_arrays, lambda _: _bytes_of(file))
+
+
+def _bytes_of(file: Path | bytes) -> bytes:
+    return file if isinstance(file, bytes) else read_stored(file)

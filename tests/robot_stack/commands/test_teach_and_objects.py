@@ -25,7 +25,7 @@ def run(*arguments):
 
 @pytest.fixture(autouse=True)
 def _brief_estimates(monkeypatch):
-    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of a lesson's time
+    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of the training time
 
 
 @pytest.fixture

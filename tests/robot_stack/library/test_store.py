@@ -11,10 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from robot_stack import InputError, Library
-from robot_stack.library.arrays import load_model, to_npz
+from robot_stack.library.encoding import load_model, to_npz
 from robot_stack.library.entry import FORMAT, MANIFEST, DamagedObjectError, Entry, NewerFormatError
 from robot_stack.library.names import checked_name, folder_name
 from robot_stack.library.store import Store, read_entry, read_stored
+
+FILES_OF_AN_OBJECT = 4  # as `save` writes it: two pictures, the manifest and the backup of its names
 
 
 def save(folder, name, content=b"one", **fields):
@@ -54,11 +56,11 @@ def test_a_change_leaves_no_old_files(tmp_path):
     save(tmp_path, "tea")
     save(tmp_path, "tea", b"two")
     assert contents(tmp_path, "tea") == {b"two"}
-    assert len(files(tmp_path)) == 3
+    assert len(files(tmp_path)) == FILES_OF_AN_OBJECT
 
 
 @pytest.mark.parametrize("name", ["tea", "new"])
-@pytest.mark.parametrize("failing_file", range(3))
+@pytest.mark.parametrize("failing_file", range(FILES_OF_AN_OBJECT))
 def test_a_full_disk_leaves_the_library_as_it_was(tmp_path, monkeypatch, name, failing_file):
     save(tmp_path, "tea")
     before, written = files(tmp_path), []
@@ -104,7 +106,7 @@ def test_death_at_any_step_of_a_write_leaves_the_old_object_or_the_new(tmp_path,
         status = subprocess.run([sys.executable, "-c", DIE_AT_STEP, folder, str(step)], check=False).returncode
         seen.append(contents(folder, "tea"))
         save(folder, "tea", b"three")  # no leftover stands in the way
-        assert len(files(folder)) == 3
+        assert len(files(folder)) == FILES_OF_AN_OBJECT
         if status != 9:
             break
     assert status == 0
@@ -132,7 +134,7 @@ def test_what_a_killed_command_left_is_cleared_by_the_next_change(tmp_path):
     save(tmp_path, "rice")
     Store(tmp_path).folder_of("tea").rename(tmp_path / f".{folder_name('tea')}.partial")
     Library(tmp_path).forget("rice")
-    assert not files(tmp_path)
+    assert [path.name for path in files(tmp_path)] == [f"{folder_name('tea')}.json"]
 
 
 def test_a_changed_byte_is_noticed(tmp_path):

@@ -115,7 +115,7 @@ def test_an_object_from_a_mesh_is_found_and_servoed_to(library):
 
 
 def test_the_kept_photos_can_be_trained_from_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of a lesson's time
+    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of the training time
     library = Library(shutil.copytree(STORED / "format-1", tmp_path / "copy"))
     library.teach(TEA)
     assert [found.label for found in library.find(picture("shelf.jpg"), "chai")] == [TEA]

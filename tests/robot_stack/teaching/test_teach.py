@@ -11,7 +11,7 @@ from PIL import Image
 
 from robot_stack import InputError, Library
 from robot_stack.library.entry import DamagedObjectError, Entry
-from robot_stack.teaching.others import rivals
+from robot_stack.teaching.sources import rivals
 from simulation.textures import label
 
 
@@ -30,7 +30,7 @@ FRONT, BACK, OTHER = map(print_number, (1, 2, 3))
 
 @pytest.fixture(autouse=True)
 def _brief_estimates(monkeypatch):
-    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of a lesson's time
+    monkeypatch.setattr("recognition.sift.self_test.TRIALS", 1)  # nine tenths of the training time
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def library():
     return library
 
 
-def test_a_second_lesson_adds_and_only_replace_discards(library):
+def test_teaching_again_adds_and_only_replace_discards(library):
     library.teach("tea", [BACK, FRONT])
     entry = Library().entry("CHAI")
     assert (entry.name, entry.kind_of, entry.specific, len(entry.sources)) == ("Tea", "box", True, 2)
@@ -50,7 +50,7 @@ def test_a_second_lesson_adds_and_only_replace_discards(library):
     assert [labels_on(library, photo) for photo in (FRONT, OTHER)] == [[], ["tea"]]
 
 
-def test_lessons_for_one_name_at_once_are_all_kept():
+def test_commands_for_one_name_at_once_are_all_kept():
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda photo: Library().teach("tea", photo, specific=True), [FRONT, BACK]))
     assert [labels_on(Library(), photo) for photo in (FRONT, BACK)] == [["tea"], ["tea"]]
@@ -74,6 +74,16 @@ def test_a_damaged_model_blocks_no_other_and_is_retrained_from_the_kept_photos(l
     assert labels_on(Library(), FRONT) == ["Tea"]
 
 
+def test_a_missing_photo_stays_listed_and_a_corrupt_one_is_dropped(library, tmp_path, caplog):
+    front, back, other = library.teach("tea", [BACK, OTHER]).entry.sources
+    back.path.rename(tmp_path / "elsewhere")
+    other.path.write_bytes(b"")
+    assert library.teach("tea").entry.sources == (front, back)
+    assert "until" in caplog.text
+    (tmp_path / "elsewhere").rename(back.path)
+    library.verify("tea")
+
+
 def test_kinds_lend_their_servo_and_are_not_negatives(library):
     assert library.servo_source("chai") == "box"
     assert np.array_equal(library.controller("tea").goal, library.controller("box").goal)
@@ -95,7 +105,7 @@ def test_a_builtin_keeps_its_parts_and_comes_back():
     assert library.entry("mug") == original
 
 
-def test_a_mistaken_lesson_changes_nothing(library):
+def test_a_mistaken_request_changes_nothing(library):
     before = library.entry("tea")
     for name, options, message in [
         ("rice", {}, "nothing to learn"),
