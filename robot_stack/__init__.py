@@ -4,8 +4,16 @@
 """
 
 import ast
+import os
 from importlib import import_module
 from pathlib import Path
+
+# These dependencies read their switches once, as they are imported. Worker processes inherit them.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1",  # onnxruntime: a device id, and events queued for upload
+    HF_HUB_DISABLE_TELEMETRY="1",  # huggingface_hub and hf_xet: usage reports, and the environment in each request
+    HF_HUB_DISABLE_UPDATE_CHECK="1",
+)
 
 # lazy_loader reads such stubs too, but refuses names from other packages.
 _HOMES = {
