@@ -16,24 +16,25 @@ from PIL import Image
 from benchmarks.tables import section, table
 from robot_stack import InputError, Library, read_picture
 from robot_stack.commands.app import app
+from robot_stack.library.entry import MANIFEST
 from robot_stack.library.store import PARTIAL
 from simulation.textures import label
 
 KILLS = 100
-PHOTOS_AN_OBJECT = 2
+PHOTOS_PER_OBJECT = 2
 
 
 def run() -> str:
+    """The section of the figures."""
     with tempfile.TemporaryDirectory() as folder:
         counts = trial(Path(folder), KILLS)
     return section(
         "Killed while teaching",
-        "Each `teach --specific` adds a photo to a new or an earlier object, and is ended by a signal that it does not "
-        "handle. Half of the moments are drawn from the whole command and half from the time in which it writes. "
-        "After each, every object must pass its checksums and load, and hold all its earlier photos. "
-        "At the end each object must be found in each of its photos.",
+        "`teach --specific` is killed at a random moment, half of the times while it writes. Every object must then "
+        "pass its checksums, load and hold its earlier photos, and at the end be found in each of them. "
+        "The photos are generated, and nothing is tuned on them.",
         table(
-            ["Killed", "In the middle of a write", "The new photo was saved", "Objects lost or damaged (target 0)"],
+            ["Killed", "In the middle of a write", "The new photo was saved", "Objects lost or damaged"],
             [[counts["killed"], counts["in a write"], counts["saved"], counts["lost"]]],
         ),
     )
@@ -48,7 +49,7 @@ def trial(folder: Path, kills: int) -> Counter[str]:
     seconds = _forked_teach("object 0", _new_photo(folder, rng), None, None)
     held = _photos_held(Library())
     while counts["killed"] < kills:
-        name = next((name for name in held if len(held[name]) < PHOTOS_AN_OBJECT), f"object {len(held)}")
+        name = next((name for name in held if len(held[name]) < PHOTOS_PER_OBJECT), f"object {len(held)}")
         photo, start = _new_photo(folder, rng), ("command", "write")[counts["killed"] % 2]
         finished = _forked_teach(name, photo, start, rng.uniform(0, seconds[start]))
         earlier, held = held, _photos_held(Library())
@@ -127,6 +128,6 @@ def _photos_held(library: Library) -> dict[str, set[str]]:
 def _has_leftovers(library: Library, name: str, since_ns: int) -> bool:
     """Whether the last command wrote in the object's folder, and left files that its manifest does not list."""
     folder = library.store.folder_of(name)
-    listed = {folder / "object.json", *(library.entry(name).files if name in library.names else ())}
+    listed = {folder / MANIFEST, *(library.entry(name).files if name in library.names else ())}
     folders = [path for path in (folder, folder.with_name(f".{folder.name}{PARTIAL}")) if path.exists()]
     return any(path.stat().st_mtime_ns >= since_ns and set(path.iterdir()) - listed for path in folders)
