@@ -2,13 +2,12 @@
 
 import time
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.on_table.approaches import approach
 from benchmarks.on_table.trials import FIRST_SEED
 from benchmarks.tables import section, table
+from benchmarks.visual_servoing.timing import one_thread
 from recognition.tracking.tracker import Tracker
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
@@ -21,23 +20,17 @@ CASES = (
     ("640×480 colour", (640, 480), False),
 )
 METHOD = f"""
-The camera closes in on one of five generated objects, once for each built-in kind, over {FRAMES} noisy frames; halfway
-the object is pushed 5 cm. Each frame goes through `Tracker.update`, which finds the table and segments round the object
-afresh, and through that kind's `controller.step`. One core; rendering is not counted, and the first frame is.
-The target is for 640×480 RGB-D.
+`Tracker.update` and `controller.step` on one core, as the camera closes in on one of five generated objects over
+{FRAMES} noisy frames, once for each built-in kind. Halfway the object is pushed 5 cm. The first frame counts; rendering
+does not.
 """
 
 
 def run() -> str:
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1):
-            rows = [_row(*case) for case in CASES]
-    finally:
-        cv2.setNumThreads(threads)
+    with one_thread():
+        rows = [_row(*case) for case in CASES]
     header = ("Frames", "Rate", "99th percentile", "Tracking, median", "Control, median", "Mean mask IoU")
-    return section("The loop", METHOD, table(header, [("Target", "≥ 100 Hz", "< 20 ms", "", "", ""), *rows]))
+    return section("The loop", METHOD, table(header, rows))
 
 
 def _row(name: str, size: tuple[int, int], with_depth: bool) -> tuple[str, ...]:
@@ -54,7 +47,8 @@ def _row(name: str, size: tuple[int, int], with_depth: bool) -> tuple[str, ...]:
             tracked = time.perf_counter()
             controller.step(view.rgb, mask, view.camera_matrix, depth)
             seconds.append((tracked - started, time.perf_counter() - tracked))
-            overlaps.append(np.count_nonzero(mask & (view.ids == 0)) / np.count_nonzero(mask | (view.ids == 0)))
+            truth = view.ids == 0
+            overlaps.append(np.count_nonzero(mask & truth) / np.count_nonzero(mask | truth))
     totals = np.sum(seconds, axis=1)
     times = (np.percentile(totals, 99), *np.median(seconds, axis=0))
     return name, f"{1 / totals.mean():.0f} Hz", *(f"{1000 * each:.1f} ms" for each in times), f"{np.mean(overlaps):.3f}"

@@ -1,4 +1,4 @@
-"""The default law: accuracy, reach, robustness and honesty."""
+"""The default law: accuracy, reach, robustness, and refusal of other objects."""
 
 from collections import Counter
 
@@ -14,41 +14,43 @@ from servoing.control import UNFAMILIAR
 from simulation.shape import Shape
 
 KINDS = ("cup", "bottle", "can", "bowl", "box")
-FAR = "≥ 95% within 1.25 cm, 5°"
-CASES = (  # name, kind, starts, runs of each object, conditions, target
-    ("Cups, near", "cup", "near", 2, RunConditions(), "mean ≤ 0.25 cm, 2°; median ≤ 60 steps"),
-    ("Cups, far", "cup", "far", 5, RunConditions(), "≥ 98% within 1.25 cm, 5°"),
-    ("Bottles, far", "bottle", "far", 3, RunConditions(), FAR),
-    ("Cans, far", "can", "far", 2, RunConditions(), FAR),
-    ("Bowls, far", "bowl", "far", 3, RunConditions(), FAR),
-    ("Boxes, far", "box", "far", 4, RunConditions(), FAR),
-    ("Cups, near, no depth", "cup", "near", 2, RunConditions(use_depth=False), "mean ≤ 1.25 cm, 5°"),
-    ("Cups, far, no depth", "cup", "far", 1, RunConditions(use_depth=False), ""),
-    ("Cups, near, harsh", "cup", "near", 3, RunConditions(harsh=True), "≥ 90% within 2.5 cm, 10°"),
-    ("Cups, far, frames 100 ms late", "cup", "far", 1, RunConditions(delay=3), ""),
+TOLERANCE = (0.0125, 5)  # metres and degrees
+CASES = (  # name, kind, starts, runs of each object, conditions
+    ("Cups, near", "cup", "near", 2, RunConditions()),
+    ("Cups, far", "cup", "far", 5, RunConditions()),
+    ("Bottles, far", "bottle", "far", 3, RunConditions()),
+    ("Cans, far", "can", "far", 2, RunConditions()),
+    ("Bowls, far", "bowl", "far", 3, RunConditions()),
+    ("Boxes, far", "box", "far", 4, RunConditions()),
+    ("Cups, near, no depth", "cup", "near", 2, RunConditions(use_depth=False)),
+    ("Cups, far, no depth", "cup", "far", 1, RunConditions(use_depth=False)),
+    ("Cups, near, harsh", "cup", "near", 3, RunConditions(harsh=True)),
+    ("Cups, far, frames 100 ms late", "cup", "far", 1, RunConditions(delay=3)),
+    ("Cups, far, 4 Hz and 250 ms late", "cup", "far", 1, RunConditions(dt=0.25, delay=1)),
 )
 REFUSALS = ("Refused at the first frame", "Arrived at")
 METHOD = """
-A free-flying 320×240 camera with 1.5 mm of depth noise, at 30 Hz; [servoing.md](servoing.md#measuring) defines the
-starts, the error and "harsh". Every run counts, and the law decides when to stop. "Falsely" counts arrivals claimed
-outside 2.5 cm or 10°. Intervals are 95%, and treat runs as independent.
+A free-flying 320×240 camera at 30 Hz, with **true masks** and 1.5 mm of depth noise;
+[servoing.md](servoing.md#measuring) defines the starts and the error. Every run counts, and the law decides when to
+stop. "Falsely" counts arrivals claimed outside 2.5 cm or 10°. Intervals are 95%, and treat runs as independent.
 """
 
 
 def run() -> str:
     rows, misses, everything = [], [], list[ServoRun]()
-    for name, kind, starts, copies, conditions, target in CASES:
+    for name, kind, starts, copies, conditions in CASES:
         model, subjects = model_of(kind), subjects_of(kind, copies)
         runs = list(fly(law_of(model), plan(model, subjects, starts, len(subjects), conditions, SEED)))
         everything += runs
-        misses += [run.subject for run in runs if target == FAR and not run.within(0.0125, 5)]
-        rows.append([name, target, rate(sum(run.within(0.0125, 5) for run in runs), len(runs)), *row(runs)])
+        if kind != "cup":
+            misses += [run.subject for run in runs if not run.within(*TOLERANCE)]
+        rows.append([name, rate(sum(run.within(*TOLERANCE) for run in runs), len(runs)), *row(runs)])
     return section(
         "Servo: the cascade",
         f"{METHOD}{source()}",
-        table(["Case", "Target", "Within 1.25 cm, 5°", *HEADER], rows),
+        table(["Case", "Within 1.25 cm, 5°", *HEADER], rows),
         _missed(misses),
-        f"False arrivals in all: {rate(summary(everything)['false_arrivals'], len(everything))}; the target is ≤ 1%.",
+        f"False arrivals in all: {rate(summary(everything)['false_arrivals'], len(everything))}.",
         "Objects of the other categories, in runs that start exactly at the goal:",
         table(["Servo", *REFUSALS, *(f"{title}, no depth" for title in REFUSALS)], map(_refusals, KINDS)),
     )
@@ -57,14 +59,15 @@ def run() -> str:
 def _missed(misses: list[str]) -> str:
     """A mesh that stands turned in its own file is scored against that file all the same."""
     shapes = {subject.name: subject.shape for kind in KINDS[1:] for subject in subjects_of(kind)}
-    notes = [f"{name}, {count} runs ({_askew(shapes[name]):.1f}°)" for name, count in Counter(misses).items()]
+    notes = [f"{name}, {count} runs ({_yaw_deg(shapes[name]):.1f}°)" for name, count in Counter(misses).items()]
     return (
-        "Misses among bottles, cans, bowls and boxes, each with the angle by which the long axis of its footprint "
-        f"lies off +Y in its own file, which the score counts as the servo's error: {'; '.join(notes) or 'none'}."
+        "Misses other than cups, with the yaw of each mesh in its own file, which counts as the servo's error: "
+        f"{'; '.join(notes) or 'none'}."
     )
 
 
-def _askew(shape: Shape) -> float:
+def _yaw_deg(shape: Shape) -> float:
+    """The angle between the long axis of the footprint and +Y."""
     moments = cv2.moments(cv2.convexHull(1000 * shape.vertices[:, :2].astype(np.float32)))
     return abs(float(np.degrees(np.arctan2(2 * moments["mu11"], moments["mu02"] - moments["mu20"])))) / 2
 

@@ -31,12 +31,16 @@ GOALS = [
         (0.30, 0.26, 0.34, 0.28, 0.32) * 2, (35, 50, 65, 45, 75, 55, 40, 70, 60, 30), range(0, 360, 36), strict=True
     )
 ]
+METHOD = """
+With true masks. In 2, 4 and the cost surfaces the SVM laws read projections of the point cloud, where the paper is
+monocular, and all of them have our steering loss.
+"""
 
 
 def run() -> str:
     PICTURES.mkdir(exist_ok=True)
     parts = _same_instance(), _compared(), _photographs(), _ten_goals(), _cost_surfaces()
-    return section("Servo: the paper's experiments", source(), *parts)
+    return section("Servo: the paper's experiments", f"{METHOD}{source()}", *parts)
 
 
 def _paper_trials(count: int) -> list[ServoTrial]:
@@ -85,11 +89,9 @@ def _photographs() -> str:
         before, after = np.array([[_overlap(view.mask, wanted) for view in pair] for pair in pairs]).T
         rows.append([law, f"{before.mean():.2f}", f"{after.mean():.2f}", f"{(after > before).sum()}/{len(photos)}"])
     return (
-        "**3. Real photographs.** Ten ETH-80 cups (Leibe and Schiele), each warped as a flat picture before the "
-        "camera, from 5 cm and 15° of roll away, under laws trained on generated cups without depth. Their true pose "
-        "is unknown, so the measure is the paper's, overlap with the desired view: IoU with the meshes' median "
-        "silhouette at that "
-        f"goal, on which the meshes themselves score {np.mean([_overlap(mask, wanted) for mask in masks]):.2f}.\n\n"
+        "**3. Real photographs,** monocular. Ten ETH-80 cups (Leibe and Schiele), each warped as a flat picture, from "
+        "5 cm and 15° of roll away. Their pose is unknown, so the measure is IoU with the meshes' median silhouette at "
+        f"the goal, on which the meshes score {np.mean([_overlap(mask, wanted) for mask in masks]):.2f}.\n\n"
     ) + table(["Law", "IoU at the start", "At the end", "Improved"], rows)
 
 
@@ -106,8 +108,8 @@ def _ten_goals() -> str:
         )
     return (
         f"**4. Ten goal poses × five instances,** with the exemplar law, trained for each goal on {CUPS} generated "
-        "cups, with depth. Goals are 0.26 to 0.34 m away, 30° to 75° up and all round; starts are 4 to 6 cm and 12° to "
-        "18° away. The paper reports a mean under 2.5 cm and 10°.\n\n"
+        "cups. Goals are 0.26 to 0.34 m away, 30° to 75° up and all round; starts are 4 to 6 cm and 12° to 18° away. "
+        "The paper, without depth, reports a mean under 2.5 cm and 10°.\n\n"
     ) + table(HEADER[:6], [row(runs)[:6]])
 
 

@@ -1,9 +1,8 @@
-"""Our laws against photometric, SIFT and DINOv2 servoing, on the same starts."""
+"""Our laws against photometric, SIFT and DINOv2 servoing, with the same starts, masks and number of steps."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from benchmarks.peers.point_servo import PointLaw, dino_points, sift_points
 from benchmarks.tables import section, table
 from benchmarks.visual_servoing.subjects import SEED, model_of, source, subjects_of
 from robot_stack.scoring.servo_results import HEADER, row
-from robot_stack.scoring.servo_runs import Flight, RunConditions, ServoTrial, fly, law_of, plan
+from robot_stack.scoring.servo_runs import Flight, MakeLaw, RunConditions, ServoTrial, fly, law_of, plan
 from servoing.control import Law
 from servoing.goal_image import GoalImageLaw
 from servoing.view import View
@@ -19,39 +18,41 @@ from servoing.view import View
 PHOTOMETRIC = partial(GoalImageLaw, describe=np.asarray)
 SIFT = partial(PointLaw, describe=sift_points, ratio=0.85)
 DINO = partial(PointLaw, describe=dino_points, ratio=1.0)
-DIRECT, POINTS = RunConditions(max_steps=150), RunConditions(size=(640, 480), max_steps=60)
-TARGET = "≤ half of DINOv2's error"
-METHOD = """
-Every other cup, from near starts. A peer servos to a noiseless goal image with depth: the same instance's, or the next
-cup's, resized to this one so that its size is no handicap. All get true masks and depth, and our speed limits.
-Photometric servoing shares our POG law's code: three scales, Levenberg-Marquardt, and the goal's depth map. The point
-laws run at 640×480 for 60 steps, on mutual matches with outliers weighed down; DINOv2-small sees a 308 px crop of the
-object, after the method of ViT-VS. Their damping was compared at two or three values on three of the other cups.
+USUAL = RunConditions()
+DETAILED = replace(USUAL, size=(640, 480))  # keypoints need the pixels
+METHOD = f"""
+Ten cups, from near starts. Every law gets true masks, depth, the same speed limits and up to {USUAL.max_steps} steps.
+A peer servos to a noiseless goal image with depth: the cup's own, or another cup's at the same size. The peers are our
+implementations: photometric at three scales, and image-based servoing on SIFT or DINOv2-small matches (after ViT-VS) at
+640×480. Their damping was chosen from two or three values on three other cups.
 """
 
 
 def run() -> str:
-    model, cups = model_of("cup"), subjects_of("cup")
-    trials = plan(model, cups, "near", len(cups), DIRECT, SEED)[1::2]
-    entries = [
-        ("**cascade**", "none", law_of(model), DIRECT),
-        ("kernel", "none", law_of(model, "kernel"), DIRECT),
-        ("photometric", "another cup's", partial(_peer, PHOTOMETRIC, 1), DIRECT),
-        ("SIFT", "another cup's", partial(_peer, SIFT, 1), POINTS),
-        *([("DINOv2", "another cup's", partial(_peer, DINO, 1), POINTS)] if find_spec("onnxruntime") else []),
-        ("photometric", "its own", partial(_peer, PHOTOMETRIC, 0), DIRECT),
-        ("SIFT", "its own", partial(_peer, SIFT, 0), POINTS),
+    model = model_of("cup")
+    rows = [
+        _row("**cascade**", "none", law_of(model), USUAL),
+        _row("kernel, on point-cloud projections", "none", law_of(model, "kernel"), USUAL),
+        _row("photometric", "another cup's", partial(_peer, PHOTOMETRIC, 1), USUAL),
+        _row("SIFT", "another cup's", partial(_peer, SIFT, 1), DETAILED),
+        _row("DINOv2", "another cup's", partial(_peer, DINO, 1), DETAILED),
+        _row("photometric", "its own", partial(_peer, PHOTOMETRIC, 0), USUAL),
+        _row("SIFT", "its own", partial(_peer, SIFT, 0), DETAILED),
     ]
-    rows = []
-    for name, picture, make_law, conditions in entries:
-        runs = list(fly(make_law, [replace(trial, conditions=conditions) for trial in trials]))
-        rows.append([name, picture, TARGET * (name == "**cascade**"), *row(runs)[:6]])
-    return section("Servo: peers", f"{METHOD}{source()}", table(["Law", "Goal image", "Target", *HEADER[:6]], rows))
+    return section("Servo: peers", f"{METHOD}{source()}", table(["Law", "Goal image", *HEADER], rows))
+
+
+def _row(name: str, goal_image: str, make_law: MakeLaw, conditions: RunConditions) -> list[str]:
+    cups = subjects_of("cup")
+    trials = plan(model_of("cup"), cups, "near", len(cups), conditions, SEED)[1::2]
+    return [name, goal_image, *row(list(fly(make_law, trials)))]
 
 
 def _peer(make: Callable[[View], Law], skip: int, trial: ServoTrial) -> Law:
+    """A law whose goal image shows the cup that comes `skip` after the trial's."""
     cups = subjects_of("cup")
-    shown = cups[([cup.name for cup in cups].index(trial.subject.name) + skip) % len(cups)]
+    own = [cup.name for cup in cups].index(trial.subject.name)
+    shown = cups[(own + skip) % len(cups)]
     shown = replace(shown, shape=shown.shape.scaled(trial.subject.shape.radius / shown.shape.radius))
     with Flight(shown, trial.conditions) as flight:
         return make(flight.view(trial.goal))

@@ -1,64 +1,74 @@
-"""The time of one control step, against the peers' on the same frames."""
+"""The time of one frame, tracking included, against the peers' on the same frames and masks."""
 
 import time
 from collections import defaultdict
-from functools import partial
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from benchmarks.servo_peers import DINO
+from benchmarks.servo_peers import DINO, PHOTOMETRIC, SIFT
 from benchmarks.tables import section, table
 from benchmarks.visual_servoing.subjects import model_of
+from benchmarks.visual_servoing.timing import one_thread
+from recognition.tracking.tracker import Tracker
 from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import RunConditions, fly, law_of, plan
+from servoing.arrays import Pose
 from servoing.model import make_controller
 from servoing.poses import pose_of
 from servoing.view import View
 from simulation.camera import pinhole
 from simulation.sensor import Noise
+from simulation.shape import Shape
 from simulation.studio import Studio, Table
 
 SIZE = (640, 480)
 CUPS, FRAMES = 4, 30
-SIFT, PEER = "SIFT detection and matching", "DINOv2 point servoing"
+OURS = {  # each row's law, and whether it and its tracker get depth
+    "**cascade**": ("cascade", True),
+    "cascade, no depth": ("cascade", False),
+    "linear": ("linear", True),
+    "kernel": ("kernel", True),
+    "exemplar": ("exemplar", True),
+}
+PEERS = {"photometric": (PHOTOMETRIC, 1), "SIFT": (SIFT, 1), "DINOv2": (DINO, 6)}  # timed every so many frames
 METHOD = f"""
 Median processor time on one core, over the first {FRAMES} noisy 640×480 frames of an approach to each of {CUPS} cups
-on a table, the first frame included. SIFT is OpenCV's with its defaults, on the whole frame, matched to the goal frame.
-The cascade's targets are 10 times SIFT's rate and 20 times the DINOv2 peer's.
+on a table. Our times include tracking. The peers get our tracker's masks free, and crop to them.
 """
 
 
 def run() -> str:
-    model, seconds = model_of("cup"), defaultdict(list)
+    model = model_of("cup")
     trials = plan(model, generated_subjects("cup", CUPS, 360), "near", CUPS, RunConditions(max_steps=FRAMES))
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
+    tracking, control = defaultdict(list), defaultdict(list)
+    with one_thread():
         for trial, approach in zip(trials, list(fly(law_of(model), trials, jobs=1)), strict=True):
             goal, *frames = _frames(trial.subject.shape, [model.goal, *approach.poses])
-            for name, (step, every) in _contenders(goal).items():
-                for frame in frames[::every]:
-                    began = time.process_time()
-                    step(frame)
-                    seconds[name].append(time.process_time() - began)
-    cv2.setNumThreads(threads)
-    medians = {name: float(np.median(times)) for name, times in seconds.items()}
-    peers = [peer for peer in (SIFT, PEER) if peer in medians]
-    rows = [
-        [name, f"{1000 * median:.2f}", *(f"{medians[peer] / median:.1f}" for peer in peers)]
-        for name, median in medians.items()
-    ]
-    return section(
-        "Servo: speed", METHOD, table(["Step", "ms", *(f"Times the rate of {peer}" for peer in peers)], rows)
-    )
+            tracked = {use_depth: _track(frames, use_depth) for use_depth in (True, False)}
+            for name, (law, use_depth) in OURS.items():
+                views, seconds = tracked[use_depth]
+                tracking[name] += seconds
+                control[name] += _timed(make_controller(model, law).step, views)[1]
+            for name, (make_peer, every) in PEERS.items():
+                control[name] += _timed(make_peer(goal).step, tracked[True][0][::every])[1]
+
+    totals = {name: np.median(np.add(tracking.get(name, 0), control[name])) for name in control}
+    rows = []
+    for name, total in totals.items():
+        ratio = total / totals["**cascade**"]
+        rows.append(
+            [name, _ms(tracking[name]) if name in OURS else "", _ms(control[name]), _ms([total]), f"{ratio:.1f}"]
+        )
+    header = ["Law", "Tracking, ms", "Control, ms", "Frame, ms", "Times the cascade's"]
+    return section("Servo: speed", METHOD, table(header, rows))
 
 
-def _frames(shape, poses: list[np.ndarray]) -> list[View]:
-    camera_matrix, rng, frames = pinhole(*SIZE), np.random.default_rng(0), []
+def _frames(shape: Shape, poses: Sequence[Pose]) -> list[View]:
+    camera_matrix = pinhole(*SIZE)
+    rng = np.random.default_rng(0)
     world_from_object = pose_of(np.eye(3), [0, 0, shape.height])
+    frames = []
     with Studio(Table()) as studio:
         studio.show([shape], [world_from_object])
         for pose in poses:
@@ -68,22 +78,25 @@ def _frames(shape, poses: list[np.ndarray]) -> list[View]:
     return frames
 
 
-def _contenders(goal: View) -> dict:
-    """Each one's step, and every how many frames to time it."""
+def _track(frames: Sequence[View], use_depth: bool) -> tuple[list[View], list[float]]:
+    """The frames with the masks of a tracker that starts from the first true one, and its seconds for each."""
+    tracker = Tracker(frames[0].mask)
 
-    def step_of(law, use_depth: bool, frame: View) -> None:
-        law.step(*frame[:3], frame.depth if use_depth else None)
+    def update(rgb, _, camera_matrix, depth) -> View:
+        depth = depth if use_depth else None
+        return View(rgb, tracker.update(rgb, depth, camera_matrix), camera_matrix, depth)
 
-    def described(frame: View) -> np.ndarray:
-        found = sift.detectAndCompute(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2GRAY), None)[1]
-        return np.zeros((2, 128), np.float32) if found is None else found
+    return _timed(update, frames)
 
-    model, sift = model_of("cup"), cv2.SIFT_create()
-    wanted = described(goal)
-    return {
-        "**cascade**": (partial(step_of, make_controller(model), True), 1),
-        "cascade, no depth": (partial(step_of, make_controller(model), False), 1),
-        **{law: (partial(step_of, make_controller(model, law), True), 1) for law in ("linear", "kernel", "exemplar")},
-        SIFT: (lambda frame: cv2.BFMatcher().knnMatch(described(frame), wanted, k=2), 6),
-        **({PEER: (partial(step_of, DINO(goal), True), 6)} if find_spec("onnxruntime") else {}),
-    }
+
+def _timed[T](function: Callable[..., T], frames: Sequence[View]) -> tuple[list[T], list[float]]:
+    results, seconds = [], []
+    for frame in frames:
+        began = time.process_time()
+        results.append(function(*frame))
+        seconds.append(time.process_time() - began)
+    return results, seconds
+
+
+def _ms(seconds: Sequence[float]) -> str:
+    return f"{1000 * np.median(seconds):.1f}"

@@ -8,23 +8,19 @@ from robot_stack.scoring.servo_runs import RunConditions, fly, law_of, plan
 from robot_stack.teaching.servo import teach_servo
 from simulation.generators import generate
 
-TARGET = "≥ 90% within 2.5 cm, 10°"
 METHOD = """
-`teach_servo` as `teach --meshes` calls it for a new name: it is told neither the kind nor the symmetry. Far starts,
-with depth.
+The cascade, taught as by `teach --meshes` with neither kind nor symmetry given. Far starts, with depth and true masks.
 """
 
 
 def run() -> str:
-    cases = [("20 generated cups", [generate("cup", seed) for seed in range(20)], subjects_of("cup", 2), TARGET)]
+    cases = [("20 generated cups", [generate("cup", seed) for seed in range(20)], subjects_of("cup", 2))]
     if data_folder():
         shoes = subjects_of("shoe")
-        cases.append(("4 of the 7 shoes", [shoe.shape for shoe in shoes[::2]], shoes[1::2] * 6, ""))
+        cases.append(("4 of the 7 shoes", [shoe.shape for shoe in shoes[::2]], shoes[1::2] * 6))
     rows = []
-    for name, shapes, subjects, target in cases:
+    for name, shapes, subjects in cases:
         model = teach_servo(shapes)
         runs = list(fly(law_of(model), plan(model, subjects, "far", len(subjects), RunConditions(), SEED)))
-        rows.append([name, target, len({subject.name for subject in subjects}), *row(runs)])
-    return section(
-        "Servo: taught categories", f"{METHOD}{source()}", table(["Taught from", "Target", "Others", *HEADER], rows)
-    )
+        rows.append([name, len({subject.name for subject in subjects}), *row(runs)])
+    return section("Servo: taught categories", f"{METHOD}{source()}", table(["Taught from", "Others", *HEADER], rows))

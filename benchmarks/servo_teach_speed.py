@@ -17,5 +17,5 @@ def run() -> str:
         "Servo: teaching time",
         f"`teach_servo` on {len(shapes)} cup meshes, with {os.cpu_count()} cores: rendering, and every law with and "
         "without depth.",
-        table(["Seconds", "Target"], [[f"{seconds:.0f}", "≤ 90"]]),
+        table(["Seconds"], [[f"{seconds:.0f}"]]),
     )

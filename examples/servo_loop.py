@@ -3,7 +3,8 @@
     python examples/servo_loop.py
 
 Replace `FlyingCamera` with a class that has the same three members. On an arm, `robot_stack.base_twist`
-turns the camera's twist into one for the arm's controller.
+turns the camera's twist into one for the arm's controller, and `controller.moved` takes the motion that the arm
+measured between two frames.
 """
 
 import numpy as np

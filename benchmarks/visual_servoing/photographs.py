@@ -20,8 +20,11 @@ STEPS = 120
 
 
 def view_of(photo: Path, camera_from_photo: np.ndarray) -> View:
-    rgb, mask = read_picture(photo), read_picture(photo.parents[1] / "masks" / photo.name)[..., 0]
-    pixel, camera_matrix = PHOTO_WIDTH / rgb.shape[1], pinhole(*SIZE)
+    """The photo and its mask as the camera sees them from a 4x4 pose."""
+    rgb = read_picture(photo)
+    mask = read_picture(photo.parents[1] / "masks" / photo.name)[..., 0]
+    pixel = PHOTO_WIDTH / rgb.shape[1]
+    camera_matrix = pinhole(*SIZE)
     metres = [[pixel, 0, -pixel * rgb.shape[1] / 2], [0, pixel, -pixel * rgb.shape[0] / 2], [0, 0, 1]]
     homography = camera_matrix @ camera_from_photo[:3, [0, 1, 3]] @ metres
     rgb, mask = (cv2.warpPerspective(image, homography, SIZE) for image in (rgb, mask))

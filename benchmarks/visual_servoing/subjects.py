@@ -12,12 +12,13 @@ from robot_stack.scoring.servo_runs import Subject
 from servoing.model import ServoModel
 
 SEED = 8  # of the starts; the laws were developed on others
-SIZE_SPREAD = 0.15
-GENERATED = 20
+SIZE_SPREAD = 0.15  # of a size that the mesh's source does not give
+GENERATED = 20  # objects of a kind, without the data
 
 
 @cache
 def model_of(kind: str) -> ServoModel:
+    """The built-in model."""
     return Library.builtin().servo_model(kind)
 
 
@@ -31,16 +32,17 @@ def subjects_of(kind: str, copies: int = 1) -> list[Subject]:
     shapes = [read_shape(data / "objects" / kind / row["instance"] / "model.obj") for row in rows]
     rng, subjects = np.random.default_rng(SEED), []
     for row, shape in copies * list(zip(rows, shapes, strict=True)):
-        scale = 1 + rng.uniform(-SIZE_SPREAD, SIZE_SPREAD) * (row["size_origin"] == "assumed")
+        variation = rng.uniform(-SIZE_SPREAD, SIZE_SPREAD)
+        scale = 1 + variation if row["size_origin"] == "assumed" else 1
         symmetry_deg = int({"round": 0, "none": 360, "": 360}.get(row["symmetry"], row["symmetry"]))
         subjects.append(Subject(row["instance"], shape.scaled(scale), symmetry_deg))
     return subjects
 
 
 def source() -> str:
+    """A sentence on where the objects come from."""
     if data_folder() is None:
         return "The objects are generated ones that no model has seen, as ROBOT_STACK_DATA is not set."
     return (
-        "The objects are the third-party meshes, with assumed sizes varied by ±15%. None was trained on, but they "
-        "were looked at, from other starts, while settings were chosen."
+        "Third-party meshes, with assumed sizes varied by ±15%: not trained on, but used in tuning, from other starts."
     )
