@@ -14,7 +14,7 @@ from recognition.tabletop.occupancy import SQUARE
 from recognition.tabletop.segments import Segment, Tabletop
 from recognition.tabletop.surface_model import SurfaceModel, group_means
 
-CLOUD_POINTS = 2000  # of the segment
+CLOUD_POINTS, POSE_POINTS = 2000, 400  # of the segment: in all, and for comparing poses
 SEARCH_POINTS, REFINE_POINTS, FINAL_POINTS = 700, 1500, 8000  # of the model, at each stage
 MIN_INLIERS = 0.6  # share of the segment; with fewer at every yaw, colours are not compared
 INLIER_SLACK = 0.2  # below the best yaw's share, within which colour chooses the yaw
@@ -44,7 +44,7 @@ FINEST_PRINT = 3  # px across the finest print that is compared
 
 
 class Fit(NamedTuple):
-    """The evidence at the best pose. All but `detail` run from 0 to 1.
+    """The evidence at the best pose. The shares and the correlation run from 0 to 1.
 
     An object's main part is its walls, or its top if that is larger. Many cans share one lid, so that proves nothing.
 
@@ -55,6 +55,7 @@ class Fit(NamedTuple):
         colour: Share of what shows, or of its main part if that is less, which has the right colour.
         pattern: Normalised cross-correlation of the main part's texture with the model's, within patches.
         detail: Standard deviation of the model's texture, in grey levels: how much there is to correlate.
+        pose: The best pose, if there was enough to compare.
     """
 
     inliers: float
@@ -63,6 +64,7 @@ class Fit(NamedTuple):
     colour: float = 0.0
     pattern: float = 0.0
     detail: float = 0.0
+    pose: PlanarPoses | None = None
 
 
 class SegmentCloud:
@@ -153,7 +155,8 @@ def _best_pose(surface: SurfaceModel, cloud: SegmentCloud, image: Rgb, poses: Pl
     errors = np.abs(seen.colours / light - expected) @ np.full(3, 1 / MAX_COLOUR_ERROR, np.float32)
     missing = seen.missing.sum(axis=1) + PRIOR_POINTS
     mean_errors = (np.vecdot(weights, np.minimum(errors, 1)) + missing) / (weights.sum(axis=1) + missing)
-    return poses.take([int(np.argmin(mean_errors))])
+    outliers = 1 - inlier_shares(surface, cloud.points[:POSE_POINTS], poses)  # all that places a plain mug's handle
+    return poses.take([int(np.argmin(mean_errors + outliers))])
 
 
 def _measure_fit(surface: SurfaceModel, cloud: SegmentCloud, image: Rgb, pose: PlanarPoses) -> Fit:
@@ -190,6 +193,7 @@ def _measure_fit(surface: SurfaceModel, cloud: SegmentCloud, image: Rgb, pose: P
         colour=float(min(alike.mean(), 1 - (~alike[main]).sum() / max(main.sum(), FEW))),
         pattern=float((ours * theirs).sum() / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1)),
         detail=float(np.linalg.norm(ours) / np.sqrt(ours.size + 1)),
+        pose=pose,
     )
 
 

@@ -15,7 +15,7 @@ from recognition.classifiers.calibration import logistic
 from recognition.detection import ACCEPTED, Score
 from recognition.image.palette import Palette
 from recognition.sift.search import SiftSearch
-from recognition.tabletop.icp import TOLERANCE
+from recognition.tabletop.icp import TOLERANCE, Deviation, measure_deviation
 from recognition.tabletop.label_image import pad_window, window_of
 from recognition.tabletop.segments import Segment, Tabletop
 from recognition.tabletop.surface_match import Fit, SegmentCloud, match_surface
@@ -57,6 +57,10 @@ MISFIT_APPEARANCE = SoftThreshold(0.6, 0.04)  # colour and pattern of what has t
 PRINT_PLAUSIBLE = SoftThreshold(0.52, 0.03)  # the mean of colour and pattern, or the colour alone
 PRINT_VERIFIED = SoftThreshold(0.7, 0.015)  # their mean
 COLOUR_FOR_SIFT = SoftThreshold(0.75, 0.02)
+# The semi-axes, in metres, of the ellipsoid within which a plain object's dimensions lie. They grow with its size.
+MAX_DEVIATION, MAX_TOP_ERROR = Deviation(radius=0.002, height=0.008, residual=0.002), 0.006
+MUG_DIAGONAL = 0.17  # metres
+SAME_DIMENSIONS = SoftThreshold(1.0, 0.05)
 # A SIFT hypothesis's agreement, and the share of the segment that it covers:
 SIFT_PATTERN = SoftThreshold(0.5, 0.04)
 SIFT_COLOUR = SoftThreshold(0.72, 0.025)
@@ -112,7 +116,19 @@ class InstanceVerifier:
         verified = min(1, UNVERIFIED + classified.probability) if classified else 1.0
         if fit.detail > BOLD_PRINT:
             verified *= PATTERN.above(fit.pattern)
-        return Score(plausible * max(verified * SHOWN.above(fit.shown), UNVERIFIED), "icp")
+        verified *= SHOWN.above(fit.shown)
+        if plausible * verified > UNVERIFIED:
+            verified *= self._same_dimensions(surface, fit)
+        return Score(plausible * max(verified, UNVERIFIED), "icp")
+
+    def _same_dimensions(self, surface: SurfaceModel, fit: Fit) -> float:
+        """From 0 to 1. Only a few millimetres tell a plain object from others of its kind and colour."""
+        if fit.pose is None:
+            return 0.0
+        deviation = measure_deviation(surface, self._cloud.points, self._cloud.eye, fit.pose)
+        errors = np.array([*deviation, self._segment.height - surface.height])
+        tolerances = np.array([*MAX_DEVIATION, MAX_TOP_ERROR]) * max(1, surface.diagonal / MUG_DIAGONAL)
+        return SAME_DIMENSIONS.below(float(np.linalg.norm(errors / tolerances)))
 
     def _likeness(self, palette: Palette | None) -> float:
         return palette.likeness(self._table.rgb, self._segment.mask) if palette else 1.0
