@@ -30,6 +30,7 @@ class Recogniser:
         sift: Reference views of a textured specific object.
         palette: A specific object's colours.
         surface: A specific object's coloured point cloud, if it was taught from a mesh.
+        added_photos: Whether `photos` learned from photos that were added to its meshes, and not from their renders.
     """
 
     category: int
@@ -41,6 +42,7 @@ class Recogniser:
     sift: SiftModel | None = None
     palette: Palette | None = None
     surface: SurfaceModel | None = None
+    added_photos: bool = False
 
     def __post_init__(self) -> None:
         if self.category not in CATEGORIES:
@@ -60,6 +62,9 @@ class Recogniser:
             sift = SiftModel(self.sift.references + new.sift.references)
         if self.palette and new.palette:
             palette = self.palette.joined(new.palette)
+        added_photos = self.added_photos
+        if new.photos:
+            added_photos = self.segments is not None and new.segments is None
         return replace(
             new,
             estimate=new.estimate or self.estimate,
@@ -68,6 +73,7 @@ class Recogniser:
             sift=sift,
             palette=palette,
             surface=new.surface or self.surface,
+            added_photos=added_photos,
         )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -81,6 +87,8 @@ class Recogniser:
             arrays["estimate.miss_rate"] = np.array(self.estimate.miss_rate)
             arrays["estimate.false_positive_rate"] = np.array(self.estimate.false_positive_rate)
             arrays["estimate.basis"] = np.array(self.estimate.basis)
+        if self.added_photos:
+            arrays["added_photos"] = np.array(True)
         parts = {
             "photos": self.photos,
             "segments": self.segments,
@@ -114,4 +122,5 @@ class Recogniser:
             sift=part("sift", SiftModel),
             palette=part("palette", Palette),
             surface=part("surface", SurfaceModel),
+            added_photos="added_photos" in arrays,
         )

@@ -21,6 +21,12 @@ class ClassMethod:
     def __init__(self, recognisers: Mapping[str, Recogniser]) -> None:
         self._image_models = {name: each.photos for name, each in recognisers.items() if each.photos}
         self._segment_models = {name: each.segments for name, each in recognisers.items() if each.segments}
+        # What was learned from renders of the same meshes has nothing to add to the classifier of segments.
+        self._crop_models = {
+            name: each.photos
+            for name, each in recognisers.items()
+            if each.photos and (each.added_photos or not each.segments)
+        }
         self.names: Collection[str] = self._image_models.keys() | self._segment_models.keys()
 
     def detect(self, rgb: Rgb, names: Sequence[str]) -> list[Detection]:
@@ -37,9 +43,11 @@ class ClassMethod:
         ]
 
     def score_segments(self, table: Tabletop, names: Sequence[str]) -> dict[str, list[Score]]:
+        """The meshes and the photos may show different members of a class, so the higher score counts."""
         scores = classify_segments(_among(self._segment_models, names), table)
-        from_photos = [name for name in names if name not in scores]
-        return scores | _score_crops(_among(self._image_models, from_photos), table)
+        for name, by_photos in _score_crops(_among(self._crop_models, names), table).items():
+            scores[name] = list(map(max, by_photos, scores.get(name, by_photos)))
+        return scores
 
     def detect_unsegmented(self, table: Tabletop, names: Sequence[str]) -> list[Detection]:
         """None: the colour detector has far more false positives than the classifier of segments."""

@@ -15,7 +15,7 @@ from recognition.methods.classes import ClassMethod
 from recognition.recogniser import Recogniser
 from recognition.sift.search import SiftSearch
 from recognition.tabletop import Tabletop
-from recognition.tabletop.verification import InstanceVerifier
+from recognition.tabletop.verification import InstanceVerifier, with_unknown_size
 
 SAME_COLOURS = 0.6  # likeness of palettes that a plain object needs in a colour image
 ON_A_SEGMENT = 0.3  # share of a detection's mask on segments, from which the segments' scores stand for it
@@ -79,6 +79,8 @@ class PlainInstanceMethod:
             palette, surface = self._recognisers[name].palette, self._recognisers[name].surface
             pairs = zip(verifiers, classified.get(name, [None] * len(verifiers)), strict=True)
             scores[name] = [verifier.score_plain(palette, surface, score) for verifier, score in pairs]
+            if surface is None:
+                scores[name] = with_unknown_size(scores[name], table.segments)
         return scores
 
     def detect_unsegmented(self, table: Tabletop, names: Sequence[str]) -> list[Detection]:

@@ -4,7 +4,7 @@ Bringing the wrong object is worse than bringing none. A clear mismatch of colou
 merely could be the object scores `UNVERIFIED`, which tells a robot to look closer.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,6 +39,8 @@ class SoftThreshold(NamedTuple):
 
 UNVERIFIED = 0.35
 VERIFIED = 0.9  # from which SIFT has nothing to add
+UNKNOWN_SIZE = 0.8  # the most for a plain object known from photos, which a copy of another size would match as well
+SAME_SIZE = 1.07  # ratio of two segments' heights
 MIN_PALETTE = 0.45  # likeness of palettes below which nothing more is looked at
 SIZE_ERROR = 1.2  # a printed object may be this much larger or smaller than its mesh, whose scale is often a guess
 PRINT = 5.0  # grey levels of detail below which a side is blank
@@ -183,6 +185,22 @@ class InstanceVerifier:
                 probability = min(probability, UNVERIFIED)
             probabilities[hypothesis.name] = max(probability, probabilities.get(hypothesis.name, 0))
         return probabilities
+
+
+def with_unknown_size(scores: Sequence[Score], segments: Sequence[Segment]) -> list[Score]:
+    """The segments' scores for a plain object whose size is not known, as photos do not show it.
+
+    None is above `UNKNOWN_SIZE`. Matches of different sizes cannot both be the object, so they share their odds: of
+    two that match equally well, neither is accepted.
+    """
+    probabilities = np.minimum([score.probability for score in scores], UNKNOWN_SIZE)
+    odds = probabilities / (1 - probabilities)
+    heights = np.array([segment.height for segment in segments])
+    is_match = (probabilities >= ACCEPTED) & [not segment.cut for segment in segments]
+    other_size = abs(np.log(heights[:, None] / heights)) > np.log(SAME_SIZE)
+    rival_odds = is_match * (other_size @ (odds * is_match))
+    shared = odds / (1 + odds + rival_odds)
+    return [Score(float(probability), score.method) for probability, score in zip(shared, scores, strict=True)]
 
 
 def _shape_agreement(fit: Fit) -> float:

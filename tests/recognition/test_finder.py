@@ -7,7 +7,7 @@ from recognition.confusion import confused_pairs
 from recognition.finder import Finder
 from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
-from recognition.tabletop import Tabletop, find_table, segment
+from recognition.tabletop import Tabletop
 from recognition.tabletop.surface_model import SurfaceModel
 from recognition.training import train_from_photos, train_from_views
 from robot_stack.library.library import Library
@@ -25,6 +25,10 @@ def painted(shape, colour):
     return replace(shape, texture=np.full((1, 1, 3), colour, np.uint8))
 
 
+RED = (200, 40, 40)
+MUG = painted(generate("cup", 1_000_001), RED)
+
+
 def frames_of(shape, count=3, conditions=CLOSE):
     return list(table_views([shape], count, np.random.default_rng(0), conditions))
 
@@ -32,12 +36,8 @@ def frames_of(shape, count=3, conditions=CLOSE):
 def scores_of(recogniser, shape, conditions=CLOSE):
     finder, scores = Finder({"it": recogniser}), []
     for view in frames_of(shape, conditions=conditions):
-        plane = find_table(view.depth, view.camera_matrix)
-        things = segment(view.rgb, view.depth, view.camera_matrix, plane)[:1]
-        scores += [
-            own["it"].probability
-            for own in finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, things), ["it"])
-        ]
+        table = Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix)
+        scores.append(finder.label(table, ["it"])[0]["it"].probability)
     return np.array(scores)
 
 
@@ -94,14 +94,63 @@ def test_photos_alone_serve_on_the_table(can_views):
     assert scores_of(taught, replace(CAN, texture=np.roll(CAN.texture, 1, axis=2))).max() < 0.5
 
 
-def test_a_plain_object_must_have_its_colour_and_its_shape():
-    cup = painted(generate("cup", 1_000_001), (200, 40, 40))
-    views = reference_views(cup)[::2]
+@pytest.fixture(scope="module")
+def mug():
+    views = reference_views(MUG)[::2]
     palette = Palette.learn([view.rgb for view in views], [view.mask for view in views])
-    taught = Recogniser(1, "gabor", specific=True, palette=palette, surface=SurfaceModel.learn(views))
-    assert scores_of(taught, cup).min() > 0.5
-    assert scores_of(taught, painted(cup, (220, 110, 30))).max() < 0.15
-    assert scores_of(taught, painted(generate("bowl", 1_000_001), (200, 40, 40))).max() < 0.15
+    return Recogniser(1, "gabor", specific=True, palette=palette, surface=SurfaceModel.learn(views))
+
+
+def test_a_plain_object_must_have_its_colour_and_its_shape(mug):
+    assert scores_of(mug, MUG).min() > 0.5
+    assert scores_of(mug, painted(MUG, (220, 110, 30))).max() < 0.15
+    assert scores_of(mug, painted(generate("bowl", 1_000_001), RED)).max() < 0.15
+
+
+@pytest.mark.parametrize("stretch", [(0.85, 0.85, 0.85), (1.08, 1.08, 1), (1, 1, 0.92)])
+def test_a_plain_object_must_have_its_dimensions(mug, stretch):
+    assert scores_of(mug, replace(MUG, vertices=MUG.vertices * stretch)).max() < 0.5
+
+
+@pytest.fixture(scope="module")
+def mug_from_photos():
+    photos = [view.rgb for view in frames_of(MUG, 6, replace(CLOSE, distance=(0.2, 0.2), sizes=((240, 240),)))]
+    return train_from_photos(photos, specific=True, method="gabor", features="classical").recogniser
+
+
+def test_photos_do_not_show_size_so_a_plain_object_is_never_certain_and_two_sizes_are_both_refused(mug_from_photos):
+    assert 0.5 < scores_of(mug_from_photos, MUG).max() <= 0.8
+    finder, (view,) = Finder({"it": mug_from_photos}), frames_of(MUG, 1)
+    table = Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix)
+    own = table.segments[0]
+    for scale, accepted in ((1.01, True), (0.85, False)):
+        pair = replace(table, segments=[own, replace(own, height=scale * own.height)])
+        assert [scores["it"].probability >= 0.5 for scores in finder.label(pair, ["it"])] == [accepted, accepted]
+
+
+def test_photos_added_to_a_built_in_class_count_where_there_is_depth(mug_from_photos):
+    built_in = Library.builtin().recogniser("box")
+    added = built_in.updated_with(Recogniser(1, "gabor", photos=mug_from_photos.photos))
+
+    def methods(recogniser, shape):
+        (view,) = frames_of(shape, 1)
+        found = Finder({"box": recogniser}).find(view.rgb, ["box"], view.depth, view.camera_matrix)
+        return [each.method for each in found]
+
+    assert methods(built_in, MUG) == []
+    assert methods(added, MUG) == methods(Recogniser.from_arrays(added.to_arrays()), MUG) == ["gabor"]
+    assert methods(added, generate("box", 1_000_001)) == ["shape"]
+
+
+def test_a_specific_objects_score_is_named_for_what_decided(can):
+    def method(recogniser, shape):
+        (view,) = frames_of(shape, 1)
+        table = Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix)
+        return Finder({"it": recogniser}).label(table, ["it"])[0]["it"].method
+
+    assert method(can, CAN) == "icp"
+    assert method(replace(can, surface=None), CAN) == "sift"
+    assert method(can, painted(CAN, (255, 0, 255))) == "colour"
 
 
 def test_with_depth_a_region_gets_its_most_telling_name_a_mask_and_a_position(can):
