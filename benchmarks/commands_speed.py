@@ -12,11 +12,9 @@ from benchmarks.timing.measuring import measure
 from robot_stack import Library
 
 METHOD = """
-The inputs are rendered from generated objects that nothing was trained or tuned on. A command is a new process with
-its files in the disk's cache; the memory is the peak of its largest process. The Python call runs in a process that
-has imported the package: first with a new `Library`, which loads its models, and then again. It writes no video or
-page. `teach --meshes` stretches its meshes into the same number of shapes however many there are. `demo` and
-`evaluate` are timed under [Start-up and many cores](#start-up-and-many-cores).
+Inputs are generated, and none was used in tuning. A command is a new process, and its memory is its largest process's
+peak. The Python call first loads a new `Library`, and writes no video or page. `teach --meshes` augments any number of
+meshes to the same number of shapes. For `demo` and `evaluate`, see [Start-up and many cores](#start-up-and-many-cores).
 """
 
 

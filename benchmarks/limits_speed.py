@@ -27,9 +27,9 @@ def run() -> str:
         photo = _phone_photo(folder)
     return section(
         "Limits",
-        "Each row is a whole command, start-up included, given input past one of the [limits](files.md#limits). "
-        "It must end with status 2 and name the limit, in under 2 s and 1000 MB.",
-        table(["Input", "Refused", "Seconds (target < 2)", "Peak MB (target < 1000)"], rows),
+        "Whole commands, start-up included, given input past one of the [limits](files.md#limits). Refused means "
+        "status 2 and a message that names the limit.",
+        table(["Input", "Refused", "Seconds", "Peak MB"], rows),
         photo,
     )
 

@@ -30,6 +30,7 @@ class Case(NamedTuple):
 
 
 def cases(folder: Path, times: int) -> Iterator[Case]:
+    """The cases for the inputs that `write_inputs(folder, times)` wrote, in the order in which they must run."""
     lines, table = (folder / "lines.txt").read_text().splitlines(), folder / "table.jpg"
     yield Case("understand --lines", f"{len(lines)} lines", "understand --lines lines.txt", _understanding(lines))
     if model_is_here():

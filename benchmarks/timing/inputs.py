@@ -9,12 +9,13 @@ import trimesh
 from PIL import Image
 
 from benchmarks.on_table.approaches import approach
+from recognition.arrays import Rgb
 from robot_stack.library.builtin import KINDS
 from simulation.generators import generate
 
 FIRST_SEED = 7_000_000
 SIZE = (640, 480)
-SURROUNDINGS = 0.3  # of an object's size, kept on each side of it in its photo
+CROP_MARGIN = 0.3  # of an object's size, kept on each side of it in its photo
 
 
 def write_inputs(folder: Path, times: int) -> None:
@@ -36,7 +37,7 @@ def write_inputs(folder: Path, times: int) -> None:
         _save(folder / f"recording/{number}.jpg", view.rgb)
         _save(folder / f"recording/depth/{number}.png", np.rint(1000 * view.depth).astype(np.uint16))
     camera = {"image_width": SIZE[0], "image_height": SIZE[1], "camera_matrix": views[0].camera_matrix.tolist()}
-    (folder / "recording/camera.yaml").write_text(json.dumps(camera))
+    (folder / "recording/camera.yaml").write_text(json.dumps(camera | {"depth_unit": "mm"}))
     [table] = approach(shapes, 1, (round(SIZE[0] * times**0.5), round(SIZE[1] * times**0.5)), rng)
     _save(folder / "table.jpg", table.rgb)
     others = islice(cycle(("can", "bottle")), times - 1)
@@ -44,10 +45,11 @@ def write_inputs(folder: Path, times: int) -> None:
     (folder / "scene.yaml").write_text(json.dumps({"seed": FIRST_SEED, "objects": objects}))
 
 
-def _photo(kind: str, number: int, rng: np.random.Generator, look: str | None = None) -> np.ndarray:
+def _photo(kind: str, number: int, rng: np.random.Generator, look: str | None = None) -> Rgb:
+    """A generated object, cropped with some of its surroundings."""
     [view] = approach([generate(kind, FIRST_SEED + number, look)], 1, (1280, 960), rng)
     pixels = np.argwhere(view.ids == 0)
-    room = (SURROUNDINGS * np.ptp(pixels, axis=0)).astype(int)
+    room = (CROP_MARGIN * np.ptp(pixels, axis=0)).astype(int)
     (top, left), (bottom, right) = np.maximum(pixels.min(axis=0) - room, 0), pixels.max(axis=0) + room
     return view.rgb[top:bottom, left:right]
 

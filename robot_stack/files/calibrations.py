@@ -172,7 +172,9 @@ def _sort_keys(entries: list[tuple[str, Any]], path: Path) -> tuple[dict[str, An
     unknown, spellings = {}, {}
     for key, value in entries:
         field = _FIELD_OF.get(_plain_key(key))
-        if field is None:
+        # Scripts also save the `roi` of cv2.getOptimalNewCameraMatrix, which says nothing of the raw image.
+        is_other_roi = field == "roi" and not (isinstance(value, dict) and "x_offset" in value)
+        if field is None or is_other_roi:
             unknown[key] = value
         elif field in fields and _flat(fields[field]) != _flat(value):
             raise InputError(f"{path} has both {spellings[field]} and {key}. Keep one.")
@@ -246,6 +248,8 @@ def _gather_size(fields: dict[str, Any], path: Path) -> None:
     if isinstance(pair, str):
         pair = re.split(r"\s*[x×]\s*", pair)
     if not isinstance(pair, list) or len(pair) != 2:
+        if "image_width" in fields:
+            return  # the name of a mode, such as HD720
         raise InputError(f"{path}: the resolution must be [width, height], not {pair!r:.60}.")
     for name, side in zip(("image_width", "image_height"), pair, strict=True):
         if str(fields.setdefault(name, side)) != str(side):
@@ -287,7 +291,9 @@ def _name_unknown_keys(fields: dict[str, Any], unknown: dict[str, Any], path: Pa
 
 def _field_meant(key: str, value: Any) -> str | None:
     """The field that an unknown key seems to hold, by its spelling, its words or the form of its value."""
-    if close := get_close_matches(key, _FIELD_OF, n=1, cutoff=MISSPELLING_SIMILARITY):
+    if isinstance(value, dict) and {"k1", "distortion_coefficients"} & {_FIELD_OF.get(_plain_key(k)) for k in value}:
+        return "distortion_coefficients"
+    if key not in _FIELD_OF and (close := get_close_matches(key, _FIELD_OF, n=1, cutoff=MISSPELLING_SIMILARITY)):
         field = _FIELD_OF[close[0]]
         return {"resolution": "image_width", "fisheye_model": "distortion_model"}.get(field, field)
     if isinstance(value, str) and lens_model(value) not in (None, "none"):

@@ -20,6 +20,7 @@ TUM_LISTS = ("rgb.txt", "depth.txt")
 TUM_DEPTH_UNIT = 1 / 5000  # metres
 
 _COLOUR = re.compile("rgb(?!d)|colou?r")
+_SAYS_ALIGNED = re.compile("(?i)(?<!un)(aligned|registered)")
 _SECONDS = re.compile(r"\d+\.\d+")
 
 
@@ -40,6 +41,8 @@ def read_folder(
         camera = next((read_camera(folder / name) for name in CAMERA_FILES if (folder / name).is_file()), None)
     if depths and depth_unit is None:
         depth_unit = (camera.depth_unit if camera else None) or _unit_of_layout(folder) or depth_unit_of(depths[0])
+    if depths and not (_is_tum(folder) or _SAYS_ALIGNED.search(depths[0].relative_to(folder).as_posix())):
+        log.warning("Depth in %s is taken to be aligned to colour. If it is not, give --no-depth.", folder)
     for time_s, colour, depth in pairs:
         yield RawFrame(time_s, read_picture(colour), read_depth(depth, depth_unit) if depth else None, camera)
 
@@ -74,8 +77,12 @@ def _numbers_in(file: Path) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", file.stem)))
 
 
+def _is_tum(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in TUM_LISTS)
+
+
 def _unit_of_layout(folder: Path) -> float | None:
-    if not all((folder / name).is_file() for name in TUM_LISTS):
+    if not _is_tum(folder):
         return None
     log.warning("%s is in TUM's format, so depth is read at 5,000 steps a metre. If not, give --depth-unit.", folder)
     return TUM_DEPTH_UNIT

@@ -97,11 +97,8 @@ def _aligned_depth(frame: RawFrame, camera: Camera) -> Depth | None:
         return None
     if frame.depth_sensor:
         return register_depth(frame.depth, frame.depth_sensor, camera)
-    if not same_aspect(size_of(frame.depth), size_of(frame.rgb)):
-        raise InputError(
-            "Depth is {}x{} and colour {}x{}, so they show different views. ".format(
-                *size_of(frame.depth), *size_of(frame.rgb)
-            )
-            + "Record depth aligned to colour, or give --no-depth."
-        )
+    depth_size, colour_size = size_of(frame.depth), size_of(frame.rgb)
+    if not same_aspect(depth_size, colour_size):
+        sizes = "Depth is {}x{} and colour {}x{}".format(*depth_size, *colour_size)
+        raise InputError(f"{sizes}, so they show different views. Record depth aligned to colour, or give --no-depth.")
     return camera.undistort(cv2.resize(frame.depth, camera.size, interpolation=cv2.INTER_NEAREST_EXACT))

@@ -102,22 +102,24 @@ def _depth_sensor(
         override: the user's calibration of the colour camera.
         is_named: the user chose this depth topic, and so vouches for it where the bag says nothing.
     """
-    colour_info, depth_info = (topics.infos.get(topics.info(topic) or "") for topic in (colour, depth))
+    colour_info, depth_info = _usable_info(topics, colour), _usable_info(topics, depth)
     # The bag's two calibrations are compared with each other, since a better one of colour's does not move the depth.
-    colour_camera = camera_of(colour_info, is_rectified(colour), _own_or(override, colour_info))
+    colour_camera = camera_of(colour_info, is_rectified(colour), None if colour_info else override)
 
     if topics.shares_lens(depth, colour):
         is_depth_rectified = is_rectified(depth) or (is_rectified(colour) and "image_raw" not in depth)
+        if depth_info is None and is_depth_rectified == is_rectified(colour):
+            return None
         depth_info = depth_info or colour_info
-        depth_camera = camera_of(depth_info, is_depth_rectified, _own_or(override, depth_info))
+        depth_camera = camera_of(depth_info, is_depth_rectified, None if depth_info else override)
         frame_from_depth = np.linalg.inv(optical_from_frame(depth_info, is_depth_rectified))
         pose = optical_from_frame(colour_info, is_rectified(colour)) @ frame_from_depth
         return _unless_aligned(depth_camera, colour_camera, pose) if depth_camera and colour_camera else None
 
     depth_camera = camera_of(depth_info, is_rectified(depth))
     frames = topics.images[colour].frame_id, topics.images[depth].frame_id
-    colour_from_depth = _colour_from_depth(bag, colour, depth, frames)
     if depth_camera and colour_camera:
+        colour_from_depth = _colour_from_depth(bag, colour, depth, frames)
         if colour_from_depth is not None:
             return _unless_aligned(depth_camera, colour_camera, colour_from_depth)
         if not _same_intrinsics(depth_camera, colour_camera):
@@ -138,14 +140,16 @@ def _depth_sensor(
     )
 
 
-def _own_or(override: Camera | None, info: BagMessage | None) -> Camera | None:
-    """`override`, if `info` holds no calibration that can be used."""
-    if override is None:
+def _usable_info(topics: CameraTopics, image: str) -> BagMessage | None:
+    """The image's first `camera_info`, if that holds a sound calibration."""
+    topic = topics.info(image)
+    if topic is None:
         return None
     try:
-        return None if camera_of(info, False) else override
+        return topics.infos[topic] if camera_of(topics.infos[topic], is_rectified(image)) else None
     except InputError:
-        return override
+        log.warning("%s holds a faulty calibration, which is not used to align depth.", topic)
+        return None
 
 
 def _colour_from_depth(bag: BagReader, colour: str, depth: str, frames: tuple[str, str]) -> Pose | None:

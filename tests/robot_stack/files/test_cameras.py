@@ -113,6 +113,7 @@ def test_one_of_several_cameras_is_asked_for(tmp_path):
         ("radial_terms: [-0.3, 0.1]", 'radial_terms.*"distortion_coefficients"'),
         ("verzeichnung: [-0.3, 0.1, 0, 0, 0]", 'verzeichnung.*"distortion_coefficients"'),
         ("sensor_mode: [640, 480]", 'sensor_mode.*"image_width"'),
+        ("lens: {k1: -0.3, k2: 0.1}", 'lens.*"distortion_coefficients"'),
         ("optics: fisheye", 'optics.*"distortion_model"'),
         ("camera_model: omni", "omni"),
         ("D: [0.1, 0.02, -0.05, 0.03]", "four distortion coefficients and no model"),
@@ -124,8 +125,8 @@ def test_a_key_that_may_change_the_result_is_refused_by_name(tmp_path, line, mes
 
 
 def test_any_other_unknown_key_and_a_missing_size_are_warned_of(tmp_path, caplog):
-    read(tmp_path, f"K: {MATRIX.tolist()}\nflipped: true\nboard_size: [9, 6]")
-    assert "not used: flipped\n" in caplog.text and "image_width" in caplog.text
+    read(tmp_path, f"K: {MATRIX.tolist()}\nflipped: true\nboard_size: [9, 6]\nroi: [4, 4, 300, 220]")
+    assert "not used: flipped, roi\n" in caplog.text and "image_width" in caplog.text
 
 
 @pytest.mark.parametrize(("line", "unit"), [("DepthMapFactor: 5000.0", 0.0002), ("depth_scale: 0.00025", 0.00025)])

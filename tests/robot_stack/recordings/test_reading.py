@@ -107,6 +107,7 @@ def test_a_folders_depth_unit_is_given_known_or_warned_of(tmp_path, caplog, file
         (tmp_path / name).write_text(text)
     assert np.allclose(next(read_recording(tmp_path, depth_unit=option)).depth, metres)
     assert ("--depth-unit" in caplog.text) == is_warned
+    assert ("taken to be aligned" in caplog.text) == ("rgb.txt" not in files)
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,16 @@ def test_raw_depth_is_undistorted_to_match_rectified_colour(tmp_path):
     assert np.argwhere(abs(frame.depth - 0.4) < 0.01).mean(axis=0) == pytest.approx([71.25, 102.5], abs=0.5)
 
 
+def test_a_stereo_pairs_depth_is_moved_to_its_right_camera_by_the_projection_matrix(tmp_path):
+    right_from_left = pose([-0.03, 0, 0], [0, 0, 0])
+    with Bag(tmp_path) as bag:
+        bag.info("/stereo/right/camera_info", COLOUR, SIZE, projection=COLOUR @ right_from_left[:3])
+        bag.info("/stereo/depth/camera_info", COLOUR, SIZE)
+        bag.image("/stereo/right/image_rect_color", 0, RGB, "rgb8")
+        bag.image("/stereo/depth/image", 0, stored(ray_cast(COLOUR, SIZE, right_from_left)), "16UC1")
+    assert_aligned(next(read_recording(bag.path)))
+
+
 def write_sdk_bag(folder, unit, is_unit_appended=False, has_transforms=True, depth_time_s=0.0, late_s=0.0):
     """As the RealSense SDK writes a .bag: every frame_id is "0", and a pose is the stream's from the reference."""
     with Bag(folder, "ros1") as bag:
