@@ -46,7 +46,7 @@ class ClassMethod:
         """The meshes and the photos may show different members of a class, so the higher score counts."""
         scores = classify_segments(_among(self._segment_models, names), table)
         for name, by_photos in _score_crops(_among(self._crop_models, names), table).items():
-            scores[name] = list(map(max, by_photos, scores.get(name, by_photos)))
+            scores[name] = list(map(max, by_photos, scores.get(name, by_photos), strict=True))
         return scores
 
     def detect_unsegmented(self, table: Tabletop, names: Sequence[str]) -> list[Detection]:
