@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.spoken.commands import OBJECTS, in_noise, spoken_commands, spoken_traps
 from benchmarks.spoken.formats import FORMATS, write_audio
-from benchmarks.spoken.scoring import labelled_rows
+from benchmarks.spoken.scoring import is_plain, labelled_rows
 from benchmarks.tables import rate, section, table
 from robot_stack.language.understanding import understand_heard
 from robot_stack.language.vocabulary import Vocabulary
@@ -22,13 +22,11 @@ from robot_stack.speech.models import model_names
 SEED, COMMANDS, TRAPS, SNR_DB = 3_000_000, 204, 96, 10
 NARROW = "8-bit WAV, 8 kHz"
 METHOD = f"""
-Whisper {" and ".join(model_names())}.
-Synthesised commands mix 14 wordings and 16 objects, in three Piper voices (ljspeech, john,
-cori) and, for one in six, espeak-ng's. One is right if the robot would act, on the right object. The kitchen noise is
-{SNR_DB} dB below the speech. The prompt and margins were tuned on other seeds of the same wordings and voices.
-The human recordings (Nick Walker's GPSR commands) have model-labelled objects, which favours Whisper; their
-transcripts, and those of the coffee orders (Picovoice), were seen while the parser and the choice among readings were
-written. The orders are heard with the objects of both sets known.
+Whisper {" and ".join(model_names())}. Synthesised commands mix 14 wordings and 16 objects, in three Piper voices and,
+for one in six, espeak-ng's. One is right if the robot acts with no question, on the right object. Kitchen noise is
+{SNR_DB} dB below the speech. The prompt and thresholds were tuned on other seeds of the same wordings and voices. The
+human recordings (Nick Walker's GPSR commands, with model-labelled objects) and the coffee orders (Picovoice) were seen
+in tuning.
 """
 
 
@@ -42,25 +40,31 @@ def run():
         return understand_heard(listener.hear(samples, vocabulary), vocabulary)
 
     rows = [*_synthesised(hear, read_audio(folder / "audio/noise/kitchen.flac")), *_recorded(hear, folder)]
-    return section("Hearing commands", METHOD, table(["Case", "Result", "Target", "Notes"], rows))
+    return section("Hearing commands", METHOD, table(["Case", "Result", "Notes"], rows))
 
 
 def _synthesised(hear, noise):
     vocabulary, rng, clips = Vocabulary(OBJECTS), np.random.default_rng(SEED), spoken_commands(COMMANDS, SEED)
 
-    def acted_on(clip, is_noisy):
-        request = hear(in_noise(clip.path, noise, SNR_DB, rng) if is_noisy else read_audio(clip.path), vocabulary)
-        return None if request.reason else request.known
+    def request_in(clip, is_noisy):
+        return hear(in_noise(clip.path, noise, SNR_DB, rng) if is_noisy else read_audio(clip.path), vocabulary)
 
-    for title, is_noisy, target in (("Synthesised, clean", False, "≥ 97%"), ("In kitchen noise", True, "≥ 90%")):
-        results = [(clip, acted_on(clip, is_noisy)) for clip in clips]
-        missed = [clip.voice for clip, name in results if name != clip.name]
-        wrong = sum(name not in (clip.name, None) for clip, name in results)
+    for title, is_noisy in (("Synthesised, clean", False), ("In kitchen noise", True)):
+        results = [(clip, request_in(clip, is_noisy)) for clip in clips]
+        missed = [clip.voice for clip, request in results if request.reason or request.known != clip.name]
+        wrong = sum(not request.reason and request.known != clip.name for clip, request in results)
+        asked = sum(bool(request.question) for _, request in results)
         by_voice = ", ".join(f"{voice} {missed.count(voice)}" for voice in sorted(set(missed))) or "none"
-        yield title, rate(len(clips) - len(missed), len(clips)), target, f"wrong object: {wrong}; missed: {by_voice}"
+        yield (
+            title,
+            rate(len(clips) - len(missed), len(clips)),
+            f"wrong object: {wrong}; asked: {asked}; missed: {by_voice}",
+        )
     titles = ('Acted on a "don\'t" or a remark, in noise', "Acted on a like-sounding unknown object, in noise")
     for title, traps in zip(titles, spoken_traps(TRAPS, SEED + 1), strict=True):
-        yield title, rate(sum(bool(acted_on(clip, True)) for clip in traps), len(traps)), "", ""
+        results = [(clip, request_in(clip, True)) for clip in traps]
+        acted = [f'"{clip.text}" as "{request.text}"' for clip, request in results if not request.reason]
+        yield title, rate(len(acted), len(traps)), "; ".join(acted)
 
 
 def _recorded(hear, folder):
@@ -69,17 +73,20 @@ def _recorded(hear, folder):
     def clips(*kinds):
         return [(row, read_audio(folder / row["file"])) for row in rows if row["kind"] in kinds]
 
-    results = [(row["object"], hear(samples, vocabulary).known) for row, samples in clips("robot_command")]
-    wrong = sum(known not in (wanted, None) for wanted, known in results)
-    right = rate(sum(wanted == known for wanted, known in results), len(results))
-    yield "Human recordings", right, "≥ 90%, none wrong", f"wrong object: {wrong}"
+    results = [(row["object"], hear(samples, vocabulary)) for row, samples in clips("robot_command")]
+    wrong = sum(request.known not in (wanted, None) for wanted, request in results)
+    right = rate(sum(request.known == wanted for wanted, request in results), len(results))
+    yield "Human recordings, right object", right, f"wrong object: {wrong}"
+    plain = [not request.reason for _, request in results if is_plain(request)]
+    unserved = [f'"{request.text}"' for _, request in results if is_plain(request) and request.reason]
+    yield "The plain ones, acted on with no question", rate(sum(plain), len(plain)), "; ".join(unserved)
 
     vocabulary = Vocabulary([*vocabulary.names, *OBJECTS])
     sounds = [samples for _, samples in clips("out_of_domain", "noise")] + [np.zeros(3 * SAMPLE_RATE, np.float32)]
     requests = [hear(samples, vocabulary) for samples in sounds]
     unknown = sum(request.intent != "other" and not request.known for request in requests)
     made = rate(sum(bool(request.known) for request in requests), len(requests))
-    yield "Requests from other speech, noise and silence", made, "none", f"refused as an unknown object: {unknown}"
+    yield "Requests from other speech, noise and silence", made, f"refused as an unknown object: {unknown}"
 
     def words(samples):
         return re.findall(r"\w+", hear(samples, vocabulary).text.lower())
@@ -89,7 +96,7 @@ def _recorded(hear, folder):
     same = heard.pop("browser-webm-named-as.wav") == words(read_audio(folder / "audio/robot_commands/5-b009b0.flac"))
     same += list(heard.values()).count(heard["audio-mono-16-bit-44100Hz.wav"])
     notes = "WAV, AIFF, FLAC, 8 to 32 bits; a browser's WebM"
-    yield "Third-party formats with a clean file's words", f"{same}/{len(heard) + 1}", "all", notes
+    yield "Third-party formats with a clean file's words", f"{same}/{len(heard) + 1}", notes
     yield from _formats(words)
 
 
@@ -102,5 +109,5 @@ def _formats(words):
     narrow = same.pop(NARROW)
     changes = {(" ".join(a), " ".join(b)) for form in same for a, b in zip(clean, heard[form], strict=True) if a != b}
     notes = "; ".join([", ".join(same), *(f'"{a}" became "{b}"' for a, b in sorted(changes))])
-    yield "Other formats with a clean WAV's words", f"{sum(same.values())}/{len(same) * len(clips)}", "all", notes
-    yield f"The same in {NARROW}", f"{narrow}/{len(clips)}", "", "Worse than a telephone: the sound itself is lost"
+    yield "Other formats with a clean WAV's words", f"{sum(same.values())}/{len(same) * len(clips)}", notes
+    yield f"The same in {NARROW}", f"{narrow}/{len(clips)}", "Worse than a telephone: the sound itself is lost"

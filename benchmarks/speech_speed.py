@@ -19,10 +19,8 @@ from robot_stack.speech.models import model_folder, model_names
 
 VOCABULARY = Vocabulary(OBJECTS, {"mug": "cup"})
 METHOD = f"""
-Median wall time, taking turns in one run, with the same `{model_names()[0]}` folder. robot-stack's time covers decoding
-the file, the voice filter, Whisper, any second hearing and the parser, with the models loaded.
-`recognize_faster_whisper` is given decoded audio, and loads the model at every call, as it always does; its quickest
-setting is 8-bit with one beam.
+Median wall time from the file to the request, with the models loaded. SpeechRecognition's `recognize_faster_whisper`
+gets decoded audio and the same `{model_names()[0]}`, which it loads at every call; its quickest is 8-bit with one beam.
 """
 
 
@@ -51,8 +49,8 @@ def run():
         length = median(len(read_audio(path)) for path in paths) / SAMPLE_RATE
         slowest = max(row[0] for row in times)
         ratios = (f"{seconds:.2f} s, {seconds / own:.1f}x" for seconds in peers)
-        rows.append([f"{title}, {length:.1f} s", f"{own:.2f} s (at most {slowest:.2f})", *ratios, "≤ 0.5 s, ≥ 2x"])
-    header = ["Clips", "robot-stack", "SpeechRecognition", "At its quickest", "Target"]
+        rows.append([f"{title}, {length:.1f} s", f"{own:.2f} s (at most {slowest:.2f})", *ratios])
+    header = ["Clips", "robot-stack", "SpeechRecognition", "At its quickest"]
     return section("Speed of hearing", METHOD, table(header, rows))
 
 

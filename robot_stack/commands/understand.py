@@ -121,13 +121,6 @@ def _spoken(
 
 
 def _summary(request: Request) -> str:
-    wanted = " and ".join(_wanted(part) for part in (request, *request.also) if part.object)
+    wanted = request.paraphrase()
     meaning = f"{request.intent} {wanted}" if wanted else "no request"
     return "\n  ".join(filter(None, [f'"{request.text}": {meaning}', request.reason or request.caveat]))
-
-
-def _wanted(request: Request) -> str:
-    count = {None: "all", 1: "the" if request.definite else "any"}.get(request.count, str(request.count))
-    landmark = f"{request.landmark.relation}: {request.landmark.phrase}" if request.landmark else None
-    qualities = ", ".join(filter(None, [request.colour, request.size, request.side, landmark]))
-    return f"{count} {request.known or request.object}" + (f" ({qualities})" if qualities else "")

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
-from robot_stack.language.grammar.things import is_thing
+from robot_stack.language.grammar.lexicon import is_thing
 
 # Shorter names have too many neighbours one keystroke away, and must sound alike instead.
-MIN_LETTERS_FOR_A_SLIP = 5
+MIN_LETTERS_FOR_AN_EDIT = 5
 
 _VOWELS = re.compile("[aeiouy][aeiouyw]*")
-_SOUNDS = [
+_PHONETIC_RULES = [
     (re.compile(spelling), sound)
     for spelling, sound in {
         r"^kn": "n",
@@ -34,31 +34,28 @@ def is_near_miss(heard: str, name: str) -> bool:
     # Numbers tell models and sizes apart, and the rules of sound are English.
     if is_thing(heard) or not re.fullmatch("[a-z]{3,} [a-z]{3,}", f"{heard} {name}"):
         return False
-    if not _sounds(heard).isdisjoint(_sounds(name)) or _is_swap(heard, name):
-        return True
-    return len(name) >= MIN_LETTERS_FOR_A_SLIP and heard[0] == name[0] and _is_slip(heard, name)
+    if heard[0] == name[0] and _is_one_edit_away(heard, name):
+        is_transposition = sorted(heard) == sorted(name)
+        if is_transposition or len(name) >= MIN_LETTERS_FOR_AN_EDIT:
+            return True
+    return not _phonetic_keys(heard).isdisjoint(_phonetic_keys(name))
+
+
+def _is_one_edit_away(heard: str, name: str) -> bool:
+    """Whether the Damerau-Levenshtein distance is 1: a letter added, dropped or changed, or two swapped."""
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(heard, name, score_cutoff=1) == 1
 
 
 def _unaccented(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
-def _sounds(word: str) -> set[str]:
+def _phonetic_keys(word: str) -> set[str]:
     """The word with its vowels blurred, and with b and d as p and t. Both at once would make "bit" a bed."""
-    for spelling, sound in _SOUNDS:
+    for spelling, sound in _PHONETIC_RULES:
         word = spelling.sub(sound, word)
     first, rest = word[0], word[1:]
     blurred = _VOWELS.sub(lambda run: "O" if run[0][0] in "ou" else "E", rest)  # "back" is no book
     return {first + blurred, first + rest.replace("b", "p").replace("d", "t")}
-
-
-def _is_swap(a: str, b: str) -> bool:
-    return any(a[:i] + a[i + 1] + a[i] + a[i + 2 :] == b for i in range(1, len(a) - 1))
-
-
-def _is_slip(a: str, b: str) -> bool:
-    """One letter added, dropped or changed."""
-    if len(a) == len(b):
-        return sum(x != y for x, y in zip(a, b, strict=True)) == 1
-    short, long = sorted((a, b), key=len)
-    return any(long[:i] + long[i + 1 :] == short for i in range(len(long)))

@@ -1,9 +1,20 @@
 """What a person asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-Intent = Literal["fetch", "find", "other"]
+from robot_stack.language.tokeniser import listed
+
+type Intent = Literal["fetch", "find", "other"]
+
+RELATION_WORDS = {
+    "near": "next to",
+    "far": "far from",
+    "left": "left of",
+    "right": "right of",
+    "front": "in front of",
+    "behind": "behind",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,21 @@ class Landmark:
     phrase: str
     names: tuple[str, ...]
     colour: str | None = None
+
+    def __str__(self) -> str:
+        return f"{RELATION_WORDS[self.relation]} the {self.phrase}"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """An object that must not be brought: "not the red one". The fields are as in `Request`."""
+
+    colour: str | None = None
+    side: str | None = None
+    size: str | None = None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, ["the", self.side, self.size, self.colour, "one"]))
 
 
 @dataclass(frozen=True)
@@ -46,6 +72,7 @@ class Request:
         caveat: what to tell the person before acting.
         reason: why the robot does not act.
         question: set if a yes is all that is missing. `answers.confirm` puts it, and clears `reason` on a yes.
+        excluded: the ones that must not be brought.
     """
 
     text: str
@@ -66,6 +93,7 @@ class Request:
     caveat: str | None = None
     reason: str | None = None
     question: str | None = None
+    excluded: tuple[Exclusion, ...] = ()
 
     @property
     def refusal(self) -> Literal["not_understood", "unknown_object", "unreachable"] | None:
@@ -77,3 +105,31 @@ class Request:
         if any(part.known is None or part.unchecked for part in (self, *self.also)):
             return "unknown_object"
         return "unreachable" if self.destination else "not_understood"
+
+    @property
+    def constraints(self) -> tuple[str | int | Landmark | tuple[Exclusion, ...] | None, ...]:
+        """All that says which objects of the name are meant, and how many."""
+        return self.colour, self.side, self.size, self.count, self.landmark, self.excluded
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether objects must be compared with each other, so that all of them must be seen before one is chosen."""
+        return bool(self.side or self.size or self.landmark or any(each.side or each.size for each in self.excluded))
+
+    def without_comparisons(self) -> Request:
+        """A request for any one object, for use once those that lost the comparison have been ruled out."""
+        by_colour = tuple(each for each in self.excluded if not (each.side or each.size))
+        return replace(self, definite=False, side=None, size=None, landmark=None, count=1, excluded=by_colour)
+
+    def paraphrase(self) -> str:
+        """What would be brought, in plain words: "the red cup and any can"."""
+        return listed([part._noun_phrase() for part in (self, *self.also) if part.object])
+
+    def _noun_phrase(self) -> str:
+        determiners = {None: "every", 1: "the" if self.definite else "any"}
+        determiner = determiners.get(self.count, f"{self.count} of the")
+        words = [determiner, self.side, self.size, self.colour, self.known or self.object, self.landmark]
+        phrase = " ".join(str(word) for word in words if word)
+        if self.excluded:
+            phrase += f", but not {listed([str(each) for each in self.excluded], 'or')}"
+        return phrase

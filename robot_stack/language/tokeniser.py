@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 PAUSE = ","
 STOP = "."
+PUNCTUATION = frozenset([PAUSE, STOP])
 POSSESSIVE = "'s"
 
-_SPELLED_OUT = [
+_NORMALISATIONS = [
     (re.compile(pattern), plain)
     for pattern, plain in {
         r"\s+(?=n't\b|'(s|d|m|ll|re|ve)\b)": "",
@@ -35,14 +37,25 @@ _SPELLED_OUT = [
         r"\bgonna\b": "going to",
         r"\bgotta\b": "have to",
         r"\b(u|ya)\b": "you",
-        r"\b(pls|plz)\b": "please",
+        r"\b(pls|plz|plese|pleas|pleae|plase|pleese)\b": "please",
         r"\b(um|uh|er)(?:m|h|r)+\b": r"\1",
         r"\b(the|an?|my|some)[,. ]+(?:um|uh|er)\b[,. ]*": r"\1 ",
         r"^\W*please to\b": "please",
         r"\b(the|an?|my|me|to)(?:,? \1)+\b(?![-'])": r"\1",
+        r"\bpickup(?= (the|an?|my) )": "pick up",
+        r"\bgoto\b": "go to",
+        r"\b(too|2) me\b": "to me",
+        r"\b4 me\b": "for me",
         r"\bnevermind\b": "never mind",
         r"\b(left|right) ?-?most\b": r"\1most",
-        r"&": " and ",
+        r"&|(?<!\S)\+(?!\S)": " and ",
+        r"\*+(\w[^*]*)\*+": r"\1",
+        r"[:;]-?\)": " ",
+        # Symbols in names, as they are spoken.
+        r"\b([a-g])[ -]sharp\b": r"\1#",
+        r"\b(\w)[ -]plus[ -]plus\b": r"\1++",
+        r"(?<=\d) point (?=\d)": ".",
+        r"(?<=\d) ?(per ?cent\b|%)": "%",
         # Verbs as they are commonly misheard or mistyped, where nothing else makes sense.
         r"\b(bring|get|give|hand|fetch|grab|pass) the(?= an? )": r"\1 me",
         r"^\W*i am like(?= an? .*please)": "i would like",
@@ -56,6 +69,9 @@ _SPELLED_OUT = [
     }.items()
 ]
 _WORD = re.compile(r"'s\b|[,.]|[^\s,.']+")
+_NUMBER_WITH_MARKS = re.compile(r"(\d+(?:[.,:/-]\d+)+%?)")  # "1.5%" is not "15%", nor "1/2" the same as "1-2"
+_MARKS_IN_NAMES = "'#%*@"
+_EMOJI_STYLE = "\ufe0f"
 _SUBJECTS = frozenset(["i", "you", "we", "he", "she", "they", "someone", "somebody", "anyone"])
 _BEFORE_NOUN = re.compile(r"an?|any|whichever|whatever|the|my|that|this|one|red|green|blue|big|small|tall|tin")
 _IRREGULAR = {"knives": "knife", "mice": "mouse", "loaves": "loaf", "scarves": "scarf"}
@@ -65,14 +81,27 @@ def split_words(text: str) -> Words:
     """Lower-case words, with PAUSE and STOP for punctuation and "could" for the verb "can"."""
     text = re.sub("[\u2018\u2019`\u00b4]", "'", text)
     text = unicodedata.normalize("NFKC", text).casefold()
-    for pattern, plain in _SPELLED_OUT:
+    for pattern, plain in _NORMALISATIONS:
         text = pattern.sub(plain, text)
     text = re.sub(r"\s-+\s", PAUSE, text)
-    words = _WORD.findall("".join(map(_plain_character, text)))
+    words: list[str] = []
+    for index, piece in enumerate(_NUMBER_WITH_MARKS.split(text)):
+        is_number = index % 2
+        words += [piece] if is_number else _WORD.findall("".join(map(_plain_character, piece)))
     return tuple(
         "could" if word == "can" and _is_modal(before, after) else word
         for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
     )
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Words as text again, for a message."""
+    return " ".join(words).replace(f" {POSSESSIVE}", POSSESSIVE).replace(f" {PAUSE}", PAUSE)
+
+
+def word_at(words: Words, index: int) -> str:
+    """The word at `index`; "" before the start and past the end."""
+    return words[index] if 0 <= index < len(words) else ""
 
 
 def singulars(word: str) -> Words:
@@ -88,7 +117,7 @@ def singulars(word: str) -> Words:
     return (word[:-1],)
 
 
-def listed(items: Words | list[str], last: str = "and") -> str:
+def listed(items: Sequence[str], last: str = "and") -> str:
     """Items as a sentence lists them: "a, b and c"."""
     return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
@@ -98,11 +127,15 @@ def _plain_character(character: str) -> str:
         return STOP
     if character in ",:()\u2013\u2014":
         return PAUSE
-    is_kept = character == "'" or unicodedata.category(character)[0] in "LMN"
-    return character if is_kept else " "
+    category = unicodedata.category(character)
+    if category == "So":
+        return f" {character} "  # an emoji is a word of its own
+    is_kept = character in _MARKS_IN_NAMES or category[0] in "LMN" or category in ("Sm", "Sc")
+    return character if is_kept and character != _EMOJI_STYLE else " "
 
 
 def _is_modal(before: str, after: str) -> bool:
+    """Whether a "can" between these two words is the verb."""
     if before in _SUBJECTS or (before in ("where", "how", "robot") and after not in ("", "please", PAUSE, STOP)):
         return True
     return after in _SUBJECTS | {"be"} and not _BEFORE_NOUN.fullmatch(before)

@@ -1,25 +1,26 @@
 """Speech to text. Nothing here sends audio anywhere."""
 
 import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
+from threading import Event
 
 import numpy as np
 
 from robot_stack.errors import InputError
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech.audio import SAMPLE_RATE, Samples, read_audio
-from robot_stack.speech.microphone import record
+from robot_stack.speech.microphone import Device, record, utterances
 from robot_stack.speech.models import model_folder, model_names
-from robot_stack.speech.rescoring import weigh
-from robot_stack.speech.whisper import FULL_WINDOW_S, Whisper, speech_in
-
-if TYPE_CHECKING:
-    from speech_recognition import AudioSource
+from robot_stack.speech.rescoring import rescore
+from robot_stack.speech.voice_activity import speech_in
+from robot_stack.speech.whisper import FULL_WINDOW_S, Whisper
 
 log = logging.getLogger(__name__)
 
-SECOND_HEARING_S = 4  # the most speech that is heard twice; more would keep the speaker waiting
+SECOND_PASS_S = 4  # the most speech that is decoded twice; more would keep the speaker waiting
 SECOND_PACE = 0.9  # a model that gives its own second opinion hears the clip slower and lower, so its slips differ
 
 
@@ -55,14 +56,14 @@ class Listener:
             raise InputError(f"The clip holds more than {FULL_WINDOW_S} s of speech. Cut it down to the command.")
         self.load()
         first, second, names = self._whispers[0], self._whispers[-1], [*vocabulary.names, *vocabulary.aliases]
-        readings = first.readings(speech, names)
-        verdict = weigh([readings], vocabulary)
-        if verdict.is_sure or len(speech) > SECOND_HEARING_S * SAMPLE_RATE:
-            return verdict.text
+        hypotheses = first.hypotheses(speech, names)
+        transcript = rescore([hypotheses], vocabulary)
+        if transcript.is_sure or len(speech) > SECOND_PASS_S * SAMPLE_RATE:
+            return transcript.text
         if second is first:
-            slots = np.arange(len(speech))
-            speech = np.interp(np.arange(0, len(speech), SECOND_PACE), slots, speech).astype(np.float32)
-        return weigh([readings, second.readings(speech, names)], vocabulary).text
+            instants = np.arange(0, len(speech), SECOND_PACE)
+            speech = np.interp(instants, np.arange(len(speech)), speech).astype(np.float32)
+        return rescore([hypotheses, second.hypotheses(speech, names)], vocabulary).text
 
     def hear_file(self, path: str | Path, vocabulary: Vocabulary) -> str:
         """What is said in an audio file; "" if nobody speaks."""
@@ -71,9 +72,30 @@ class Listener:
     def hear_microphone(
         self,
         vocabulary: Vocabulary,
-        device: int | str | AudioSource | None = None,
+        device: Device = None,
         wait_s: float = 10.0,
         limit_s: float = 10.0,
     ) -> str:
         """The next thing said at a microphone; "" if nobody speaks. `record` explains the arguments."""
         return self.hear(record(device, wait_s, limit_s), vocabulary)
+
+    def listen(self, vocabulary: Vocabulary, device: Device, closed: Event) -> Iterator[str]:
+        """Everything that is said at a microphone until `closed` is set. Recording goes on while Whisper decodes."""
+        clips: SimpleQueue[Samples | None] = SimpleQueue()
+
+        def capture() -> None:
+            try:
+                for clip in utterances(device, closed):
+                    clips.put(clip)
+            finally:
+                clips.put(None)
+
+        with ThreadPoolExecutor(1) as recorder:
+            recording = recorder.submit(capture)
+            try:
+                while (clip := clips.get()) is not None and not closed.is_set():
+                    if text := self.hear(clip, vocabulary):
+                        yield text
+            finally:
+                closed.set()
+            recording.result()

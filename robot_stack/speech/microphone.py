@@ -1,19 +1,31 @@
-"""One utterance from a microphone, through SpeechRecognition."""
+"""Utterances from a microphone, through SpeechRecognition's audio sources."""
 
 import io
+import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event
 
 import numpy as np
 import speech_recognition as sr
+from numpy.typing import NDArray
 
 from robot_stack.errors import InputError
-from robot_stack.speech.audio import Samples, decode_audio
+from robot_stack.speech.audio import SAMPLE_RATE, Samples, decode_audio
+from robot_stack.speech.voice_activity import FRAME, ends_in_voice, speech_in
 
-# The room's noise is measured for this long before each utterance.
-AMBIENT_S = 0.3
-# Root mean square of 16-bit samples, below which a silent room's hiss would count as speech.
-MIN_ENERGY = 60
+type Device = int | str | sr.AudioSource | None
+type Pcm = NDArray[np.int16]  # (n,) at the source's own rate
+
+FULL_SCALE = 32768
+CHUNK_S = 0.064
+LEAD_IN_S = 0.7  # kept from before the onset, which is detected a little late
+PAUSE_S = 0.8  # of no speech, which ends an utterance
+# The noise floor is a low percentile of the latest levels, as there are gaps even in speech.
+NOISE_MEMORY_S = 4.0
+NOISE_PERCENTILE = 15
+ABOVE_NOISE = 1.3  # ratio of amplitudes, about 2 dB; steady noise varies by less
 
 _CHECK = (
     "Check that a microphone is plugged in, not muted, and allowed for this terminal in the system's privacy "
@@ -40,7 +52,7 @@ def list_microphones() -> dict[int, str]:
     return microphones
 
 
-def record(device: int | str | sr.AudioSource | None = None, wait_s: float = 10.0, limit_s: float = 10.0) -> Samples:
+def record(device: Device = None, wait_s: float = 10.0, limit_s: float = 10.0) -> Samples:
     """The next utterance, up to its closing pause; empty if none begins in time.
 
     Args:
@@ -49,21 +61,73 @@ def record(device: int | str | sr.AudioSource | None = None, wait_s: float = 10.
         wait_s: how long to wait for speech to begin.
         limit_s: the longest utterance.
     """
-    recogniser = sr.Recognizer()
-    recogniser.energy_threshold = MIN_ENERGY
     with _opened(device) as source:
-        recogniser.adjust_for_ambient_noise(source, AMBIENT_S)
-        recogniser.energy_threshold = max(recogniser.energy_threshold, MIN_ENERGY)
-        recogniser.dynamic_energy_threshold = False
-        try:
-            utterance = recogniser.listen(source, timeout=wait_s, phrase_time_limit=limit_s)
-        except sr.WaitTimeoutError:
-            return np.zeros(0, np.float32)
-    return decode_audio(io.BytesIO(utterance.get_wav_data()), "The microphone's recording")
+        utterance = _Endpointer(source, Event()).next_utterance(wait_s, limit_s)
+    return np.zeros(0, np.float32) if utterance is None else utterance
+
+
+def utterances(device: Device, closed: Event, limit_s: float = 10.0) -> Iterator[Samples]:
+    """One utterance after another from a microphone that stays open, until `closed` is set or the sound ends."""
+    with _opened(device) as source:
+        endpointer = _Endpointer(source, closed)
+        while (utterance := endpointer.next_utterance(math.inf, limit_s)) is not None:
+            yield utterance
+
+
+class _Endpointer:
+    """Finds where speech begins and ends. A chunk is speech if it stands above the noise floor and holds a voice."""
+
+    def __init__(self, source: sr.AudioSource, closed: Event) -> None:
+        self._source, self._closed = source, closed
+        self._elapsed_s = 0.0
+        self._levels: deque[float] = deque(maxlen=round(NOISE_MEMORY_S / CHUNK_S))
+        self._recent: deque[Pcm] = deque(maxlen=round(LEAD_IN_S / CHUNK_S))
+
+    def next_utterance(self, wait_s: float, limit_s: float) -> Samples | None:
+        """None if the time is up, or the sound ends, before anybody speaks."""
+        deadline = self._elapsed_s + wait_s
+        for _ in self._chunks():
+            if self._hears_speech():
+                utterance = self._until_pause(limit_s)
+                if len(speech_in(utterance)):  # a clatter can pass for the start of a word, but not for a whole one
+                    return utterance
+            if self._elapsed_s > deadline:
+                break
+        return None
+
+    def _until_pause(self, limit_s: float) -> Samples:
+        utterance, pause_s, deadline = list(self._recent), 0.0, self._elapsed_s + limit_s
+        for chunk in self._chunks():
+            utterance.append(chunk)
+            pause_s = 0.0 if self._hears_speech() else pause_s + CHUNK_S
+            if pause_s >= PAUSE_S or self._elapsed_s >= deadline:
+                break
+        sound = sr.AudioData(np.concatenate(utterance).tobytes(), self._source.SAMPLE_RATE, 2)
+        return decode_audio(io.BytesIO(sound.get_wav_data()), "The microphone's recording")
+
+    def _chunks(self) -> Iterator[Pcm]:
+        source = self._source
+        while not self._closed.is_set() and (data := source.stream.read(round(CHUNK_S * source.SAMPLE_RATE))):
+            sound = sr.AudioData(data, source.SAMPLE_RATE, source.SAMPLE_WIDTH)
+            chunk = np.frombuffer(sound.get_raw_data(convert_width=2), "<i2")
+            self._recent.append(chunk)
+            self._levels.append(float(chunk.std()))  # the root mean square, less any DC offset
+            self._elapsed_s += CHUNK_S
+            yield chunk
+
+    def _hears_speech(self) -> bool:
+        """Whether the newest chunk is speech."""
+        noise_floor = max(float(np.percentile(self._levels, NOISE_PERCENTILE)), 1.0)
+        if self._levels[-1] < ABOVE_NOISE * noise_floor:
+            return False
+        recent = np.concatenate(self._recent) / FULL_SCALE
+        instants = np.arange(0, len(recent), self._source.SAMPLE_RATE / SAMPLE_RATE)
+        resampled = np.interp(instants, np.arange(len(recent)), recent).astype(np.float32)
+        return ends_in_voice(resampled, frames=math.ceil(CHUNK_S * SAMPLE_RATE / FRAME))
 
 
 @contextmanager
-def _opened(device: int | str | sr.AudioSource | None) -> Iterator[sr.AudioSource]:
+def _opened(device: Device) -> Iterator[sr.AudioSource]:
     index = None if isinstance(device, sr.AudioSource) else _index_of(device)
     try:
         with device if isinstance(device, sr.AudioSource) else sr.Microphone(index) as source:

@@ -1,91 +1,131 @@
-"""Choosing among Whisper's readings of a clip: those that mean the same are counted together."""
+"""N-best rescoring: Whisper's hypotheses are parsed, and those that mean the same are counted together."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from robot_stack.language.answers import understand_answer
-from robot_stack.language.grammar.lexicon import word_set
+from robot_stack.language.answers import is_stop, is_yes, understand_answer
+from robot_stack.language.grammar.lexicon import is_thing, word_set
 from robot_stack.language.grammar.mood import find_cues
-from robot_stack.language.grammar.things import is_thing
 from robot_stack.language.request import Request
 from robot_stack.language.tokeniser import split_words
-from robot_stack.language.understanding import MAX_CHARACTERS, UNCLEAR, qualities, understand_heard
+from robot_stack.language.understanding import MAX_CHARACTERS, unclear_transcript, understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 
-NONSENSE = 0.05  # how often people say to a robot what makes no sense to it, against what does
-SURE = 0.98  # the share of the belief at which one hearing is enough
-ENOUGH = 0.62  # and from which the robot acts
+type Hypotheses = Sequence[tuple[str, float]]  # one decoding's n-best list: (text, log probability), best first
+type MeaningKind = Literal["request", "yes", "stop", "refused", "remark", "nonsense"]
+
+NONSENSE_PRIOR = 0.05  # how often people say to a robot what makes no sense to it, against what does
+SURE = 0.98  # the posterior at which one decoding is enough
+ENOUGH = 0.62  # and from which the robot acts with no question
+POSSIBLE_STOP = 0.1  # from which it halts
 LONGEST_ANSWER = 5  # words
 _OPENS_A_REMARK = word_set("i we he she they it this that there my thanks thank put place leave open close")
 
-Readings = Sequence[tuple[str, float]]
-"""One hearing: (text, log probability), best first."""
-
 
 class Meaning(NamedTuple):
-    """What a text would make the robot do. `details` are the colour, side and the like of each thing asked for."""
+    """What a text would make the robot do.
 
-    kind: Literal["request", "refused", "remark", "nonsense"]
+    Attributes:
+        kind: "refused" is a request that the robot would refuse, or ask about.
+        thing: the object that is named.
+        details: the colour, side and the like of each thing asked for.
+    """
+
+    kind: MeaningKind
     thing: str = ""
     details: tuple[object, ...] = ()
 
 
-class Interpretation(NamedTuple):
-    """The transcript, and whether another hearing is not worth its time."""
+class Transcript(NamedTuple):
+    """What was said, and whether another decoding is not worth its time."""
 
     text: str
     is_sure: bool
 
 
-def weigh(hearings: Sequence[Readings], vocabulary: Vocabulary) -> Interpretation:
+def rescore(decodings: Sequence[Hypotheses], vocabulary: Vocabulary) -> Transcript:
     """The likeliest text of the likeliest meaning.
 
-    "Could you grab me again" gives way to "could you grab me a can", as it makes no sense. A request that is not well
-    ahead of all else, such as another object or a "don't", gives the text `UNCLEAR`.
+    A request or a yes is marked as unclear unless it is well ahead of all else, such as another object or a "don't".
+    So is a request for a name that no decoding has in its best hypothesis: "grab me again" for "grab me a can".
     """
     texts: defaultdict[Meaning, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     roots: defaultdict[Meaning, float] = defaultdict(float)
-    for readings in hearings:
+    best_heard = set()
+    for hypotheses in decodings:
         shares: defaultdict[Meaning, float] = defaultdict(float)
-        for meaning, text, share in _meanings(readings, vocabulary):
+        for meaning, text, share in _meanings(hypotheses, vocabulary):
             shares[meaning] += share
             texts[meaning][text] += share
         for meaning, share in shares.items():
-            roots[meaning] += math.sqrt(share) / len(hearings)  # what both hearings allow beats what one is sure of
-    beliefs = {meaning: root**2 * (NONSENSE if meaning.kind == "nonsense" else 1) for meaning, root in roots.items()}
-    best, *rivals = sorted(beliefs, key=beliefs.__getitem__, reverse=True)
-    belief = beliefs[best] / sum(beliefs.values())
+            roots[meaning] += math.sqrt(share)  # what both decodings allow beats what one is sure of
+        best_heard |= _names_in(hypotheses[0][0], vocabulary)
+    weights = {meaning: root**2 for meaning, root in roots.items()}
+    if Meaning("nonsense") in weights:
+        weights[Meaning("nonsense")] *= NONSENSE_PRIOR
+    posterior = {meaning: weight / sum(weights.values()) for meaning, weight in weights.items()}
+    best, *rivals = sorted(posterior, key=posterior.__getitem__, reverse=True)
 
     def likeliest(*meanings: Meaning) -> str:
         return max((share, text) for meaning in meanings for text, share in texts[meaning].items())[1]
 
-    if best.kind != "request":
-        idle = [meaning for meaning in beliefs if meaning.kind != "request"]
-        return Interpretation(likeliest(*idle), best.kind != "nonsense" and len(idle) == len(beliefs))
-    if belief < ENOUGH:
-        return Interpretation(UNCLEAR.format(likeliest(best), likeliest(rivals[0]))[:MAX_CHARACTERS], False)
-    return Interpretation(likeliest(best), belief >= SURE)
+    if best.kind == "stop":
+        return Transcript(likeliest(best), True)
+    if posterior.get(Meaning("stop"), 0.0) >= POSSIBLE_STOP:
+        return Transcript(unclear_transcript(likeliest(best), likeliest(Meaning("stop"))), False)
+    if best.kind not in ("request", "yes"):
+        idle = [meaning for meaning in posterior if meaning.kind not in ("request", "yes")]
+        return Transcript(likeliest(*idle), _makes_sense(best) and len(idle) == len(posterior))
+    is_guess = best.kind == "request" and best.thing not in best_heard
+    if rivals and (is_guess or posterior[best] < ENOUGH):
+        return Transcript(unclear_transcript(likeliest(best), likeliest(rivals[0])), False)
+    return Transcript(likeliest(best), posterior[best] >= SURE)
 
 
-def _meanings(readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[Meaning, str, float]]:
-    """Each reading with its share of the hearing's probability."""
-    requests = [understand_heard(text[:MAX_CHARACTERS], vocabulary) for text, _ in readings]
-    odds = [math.exp(score - readings[0][1]) for _, score in readings]
-    strange = None if requests[0].known else _noun(requests[0])
+def _makes_sense(meaning: Meaning) -> bool:
+    """False where a second decoding may well find a request: nonsense, or a noun that is no everyday thing."""
+    return meaning.kind == "remark" or is_thing(meaning.thing)
+
+
+def _names_in(text: str, vocabulary: Vocabulary) -> set[str]:
+    """The names that stand in a text, word for word or by a synonym."""
+    words = vocabulary.tokenise(text[:MAX_CHARACTERS])
+    matches = [vocabulary.match(words[:end]) for end in range(1, len(words) + 1)]
+    return {
+        name
+        for match in matches
+        if match and not match.guessed
+        for name in (match.name, *vocabulary.fitting(match.name))
+    }
+
+
+def _meanings(hypotheses: Hypotheses, vocabulary: Vocabulary) -> Iterator[tuple[Meaning, str, float]]:
+    """Each hypothesis with its share of the decoding's probability."""
+    requests = [understand_heard(text[:MAX_CHARACTERS], vocabulary) for text, _ in hypotheses]
+    odds = [math.exp(score - hypotheses[0][1]) for _, score in hypotheses]
+    unknown_noun = None if requests[0].known else _noun(requests[0])
     for request, own in zip(requests, odds, strict=True):
-        # A rival must mend the strange word, and not find an object elsewhere in the sentence.
-        is_evasive = request.known and strange in split_words(request.text)
-        yield Meaning("nonsense") if is_evasive else _meaning(request, vocabulary), request.text, own / sum(odds)
+        # A rival must mend the unknown noun, and not find an object elsewhere in the sentence.
+        is_evasive = request.known and unknown_noun in split_words(request.text)
+        meaning = Meaning("nonsense") if is_evasive else _meaning(request, vocabulary)
+        yield meaning, request.text, own / sum(odds)
 
 
 def _meaning(request: Request, vocabulary: Vocabulary) -> Meaning:
     if request.known and not request.reason:
-        return Meaning("request", request.known, tuple((p.known, *qualities(p)) for p in (request, *request.also)))
-    if request.known or is_thing(_noun(request)):
+        details = tuple((part.known, *part.constraints) for part in (request, *request.also))
+        return Meaning("request", request.known, details)
+    if request.object:
         return Meaning("refused", request.known or _noun(request))
-    return Meaning("remark" if not request.text or _is_remark(request.text, vocabulary) else "nonsense")
+    if is_stop(request.text) or request.text.lower().strip(".!") == "no":
+        return Meaning("stop")
+    if is_yes(request.text):
+        return Meaning("yes")
+    if not request.text or _is_remark(request.text, vocabulary):
+        return Meaning("remark")
+    return Meaning("nonsense")
 
 
 def _noun(request: Request) -> str:

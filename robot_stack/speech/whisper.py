@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
-import onnxruntime
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from robot_stack.errors import InputError
 from robot_stack.speech.audio import SAMPLE_RATE, Samples
@@ -27,7 +25,6 @@ MAX_TOKENS_A_SECOND = 7
 SILENT_S = 1.5  # of a clip, at its ends
 LEAST_WORDS_A_SECOND = 1.3  # in the rest; half the usual pace
 MAX_NAME_TOKENS = 150
-MAX_GAIN = 30.0
 
 # Primes the verbs of asking. It asks for nothing by name, so an echo of it moves nothing.
 _STYLE = (
@@ -35,31 +32,19 @@ _STYLE = (
     " Would you mind bringing my things? Get me the rest. Don't bring the others. Find a new one."
     " Go and get some more. I would like a big one, please. Look for the first."
 )
-_VOICE_FILTER = VadOptions(min_silence_duration_ms=1000, speech_pad_ms=500)
-
-onnxruntime.disable_telemetry_events()
 
 
-class Reading(NamedTuple):
+class SpeechHypothesis(NamedTuple):
     """One way to write down a clip, and the natural logarithm of its probability."""
 
     text: str
     log_probability: float
 
 
-def speech_in(samples: Samples) -> Samples:
-    """The stretches that hold a voice, joined and at full volume. Whisper makes words of anything else."""
-    if not samples.any():
-        return samples[:0]
-    samples = samples * np.float32(min(MAX_GAIN, 0.9 / float(np.abs(samples).max())))
-    stretches = get_speech_timestamps(samples, _VOICE_FILTER)
-    return np.concatenate([samples[:0], *(samples[s["start"] : s["end"]] for s in stretches)])
-
-
-def whole_readings(readings: list[Reading], seconds: float) -> list[Reading]:
-    """Less those that give up at a pause, unless all do. Being short makes them likely, and they drop the details."""
+def complete_hypotheses(hypotheses: list[SpeechHypothesis], seconds: float) -> list[SpeechHypothesis]:
+    """Less those that stop at a pause, unless all do: being short makes them likely, and they drop the details."""
     fewest = LEAST_WORDS_A_SECOND * (seconds - SILENT_S)
-    return [each for each in readings if len(each.text.split()) >= fewest] or readings
+    return [each for each in hypotheses if len(each.text.split()) >= fewest] or hypotheses
 
 
 class Whisper:
@@ -72,8 +57,8 @@ class Whisper:
             raise InputError(f"The speech model in {folder} is damaged ({error}). Delete or replace it.") from None
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", "en")
 
-    def readings(self, speech: Samples, names: Sequence[str]) -> list[Reading]:
-        """The likeliest transcripts of up to 30 s of speech, best first, expecting to hear `names`."""
+    def hypotheses(self, speech: Samples, names: Sequence[str]) -> list[SpeechHypothesis]:
+        """The n-best list for up to 30 s of speech, best first, expecting to hear `names`."""
         seconds = len(speech) / SAMPLE_RATE
         window_s = min(FULL_WINDOW_S, max(MIN_WINDOW_S, math.ceil(seconds) + TAIL_S))
         padded = np.pad(speech, (0, window_s * SAMPLE_RATE - len(speech)))
@@ -90,9 +75,10 @@ class Whisper:
             max_length=min(448, len(prompt) + 2 * math.ceil(MAX_TOKENS_A_SECOND * (seconds + 1))),
         )
         texts = (self._tokenizer.decode(tokens).strip() for tokens in result.sequences_ids)
-        return whole_readings(list(map(Reading, texts, result.scores, strict=False)), seconds)
+        return complete_hypotheses(list(map(SpeechHypothesis, texts, result.scores, strict=False)), seconds)
 
     def _prompt(self, names: Sequence[str]) -> list[int]:
+        """Tokens of made-up earlier speech, which bias decoding towards the names and towards requests."""
         tokenizer = self._tokenizer
         objects = tokenizer.encode(f" Objects: {', '.join(names)}".replace("_", " "))[:MAX_NAME_TOKENS]
         text = [token for token in objects + tokenizer.encode("." + _STYLE) if token < tokenizer.eot]

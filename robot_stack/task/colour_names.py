@@ -1,4 +1,4 @@
-"""The colour names that a person would give an object."""
+"""Colour naming: the basic colour terms that a person would give an object, from its pixels in HSV."""
 
 from collections import Counter
 
@@ -6,11 +6,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from recognition.arrays import Mask, Rgb
+
 # Hue in degrees at which each band ends.
 _HUE_BANDS = {"red": 14, "orange": 42, "yellow": 70, "green": 170, "blue": 258, "purple": 300, "pink": 342}
 # Lamps tint white things by up to this saturation, and more towards orange.
 MIN_SATURATION = 0.2
 MIN_WARM_SATURATION = 0.3
+WARM_HUES = (20, 65)  # degrees
 # Hue is mostly noise where the channels differ by less than this share of full scale.
 MIN_CHROMA = 0.07
 BLACK_BELOW = 0.22
@@ -25,11 +28,18 @@ MIN_NEUTRAL_SHARE = 0.55
 MIN_SHARE = 0.25
 MIN_SHARE_OF_RIVAL = 0.8
 MAX_PIXELS = 4000
+# Dark and pale shades that have names of their own. Values and saturations are shares of full scale.
+DARK_YELLOW_VALUE = 0.52  # darker is olive or brown
+OLIVE_HUE = 57  # degrees, above which dark yellow is called green
+BROWN_VALUE = 0.55  # darker orange is brown, and so is darker pale red
+DULL_ORANGE_SATURATION = 0.5
+PALE_RED_SATURATION = 0.45
+DARK_PINK_VALUE = 0.5  # darker is purple
 
 _NEUTRALS = ("black", "grey", "white")
 
 
-def colours_of(rgb: NDArray[np.uint8], mask: NDArray[np.bool_]) -> tuple[str, ...]:
+def colours_of(rgb: Rgb, mask: Mask) -> tuple[str, ...]:
     """The basic colour names of the masked region, the main one first; none for an empty mask.
 
     Args:
@@ -50,9 +60,10 @@ def colours_of(rgb: NDArray[np.uint8], mask: NDArray[np.bool_]) -> tuple[str, ..
 
 
 def _shares(pixels: NDArray[np.uint8]) -> dict[str, float]:
+    """The share of (n, 3) RGB pixels that answers to each colour name."""
     hue, saturation, value = cv2.cvtColor(pixels[None].astype(np.float32) / 255, cv2.COLOR_RGB2HSV)[0].T
     band = np.digitize(hue, list(_HUE_BANDS.values())) % len(_HUE_BANDS)
-    needed = np.where((hue > 20) & (hue < 65), MIN_WARM_SATURATION, MIN_SATURATION)
+    needed = np.where((hue > WARM_HUES[0]) & (hue < WARM_HUES[1]), MIN_WARM_SATURATION, MIN_SATURATION)
     is_coloured = (saturation >= needed) & (saturation * value >= MIN_CHROMA)
     regions = {name: is_coloured & (band == index) for index, name in enumerate(_HUE_BANDS)}
     regions["black"] = ~is_coloured & (value < BLACK_BELOW)
@@ -72,12 +83,12 @@ def _shade(name: str, hue: float, saturation: float, lit: float) -> str:
     """Dark orange is brown, dark yellow olive, pale red is pink and bright grey is white."""
     if name == "grey" and lit > WHITE_ABOVE:
         return "white"
-    if name == "yellow" and lit < 0.52:
-        return "green" if hue > 57 else "brown"
-    if name == "orange" and (lit < 0.55 or saturation < 0.5):
+    if name == "yellow" and lit < DARK_YELLOW_VALUE:
+        return "green" if hue > OLIVE_HUE else "brown"
+    if name == "orange" and (lit < BROWN_VALUE or saturation < DULL_ORANGE_SATURATION):
         return "brown"
-    if name == "red" and saturation < 0.45:
-        return "pink" if lit > 0.55 else "brown"
-    if name == "pink" and lit < 0.5:
+    if name == "red" and saturation < PALE_RED_SATURATION:
+        return "pink" if lit > BROWN_VALUE else "brown"
+    if name == "pink" and lit < DARK_PINK_VALUE:
         return "purple"
     return name

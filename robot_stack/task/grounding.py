@@ -1,4 +1,4 @@
-"""Which of the objects on the table a request means.
+"""Grounding a referring expression: which of the objects on the table a request means.
 
 Positions are in the robot's base frame, x forward and y left, so sides are the robot's own.
 """
@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from robot_stack.language.request import Landmark, Request
+from robot_stack.language.request import Exclusion, Landmark, Request
 from robot_stack.language.tokeniser import listed
 from robot_stack.task.colour_names import colours_of
 
@@ -19,11 +19,19 @@ SAME_PLACE_M = 0.02
 SAME_SIZE_RATIO = 1.08
 # Largest gap between the sides of two objects that stand "next to" each other.
 NEAR_M = 0.25
+LEAST_LENGTH_M = 1e-6  # stands in for an unknown length, whose logarithm is taken
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A recognised object. `colours` comes from `colours_of`; lengths are metres, 0 if unknown."""
+    """A recognised object.
+
+    Attributes:
+        label: its library name.
+        position: (x, y, ...) in the base frame, in metres.
+        colours: from `colours_of`.
+        height, width: in metres; 0 if unknown.
+    """
 
     label: str
     position: Sequence[float]
@@ -41,15 +49,16 @@ class Choice:
     reason: str | None = None
 
 
-Measure = Callable[[Candidate], float]
+type Measure = Callable[[Candidate], float]
 
 
 def _log_size(length: float) -> float:
     """Scaled so that SAME_PLACE_M is the least difference that counts, as it is for places."""
-    return math.log(max(length, 1e-6)) * SAME_PLACE_M / math.log(SAME_SIZE_RATIO)
+    return math.log(max(length, LEAST_LENGTH_M)) * SAME_PLACE_M / math.log(SAME_SIZE_RATIO)
 
 
 def _bulk(candidate: Candidate) -> float:
+    """The side, in metres, of a cube with the volume of its bounding box."""
     height, width = candidate.height or candidate.width, candidate.width or candidate.height
     return (height * width**2) ** (1 / 3)
 
@@ -66,13 +75,19 @@ _MEASURES: dict[str, Measure] = {
     "short": lambda c: _log_size(c.height),
 }
 _DIRECTIONS = {"left": (0, 1), "right": (0, -1), "front": (-1, 0), "behind": (1, 0)}
-_RELATIONS = {
-    "near": "next to",
-    "far": "far from",
-    "left": "left of",
-    "right": "right of",
-    "front": "in front of",
-    "behind": "behind",
+# What a colour may be named under poor light.
+_SIMILAR_COLOURS = {
+    "red": ("orange", "pink", "brown"),
+    "orange": ("red", "yellow", "brown"),
+    "yellow": ("orange", "green", "brown"),
+    "green": ("yellow", "blue"),
+    "blue": ("green", "purple"),
+    "purple": ("blue", "pink"),
+    "pink": ("red", "purple"),
+    "brown": ("red", "orange", "yellow"),
+    "black": ("grey",),
+    "grey": ("black", "white"),
+    "white": ("grey",),
 }
 
 
@@ -81,32 +96,35 @@ def choose(request: Request, candidates: Sequence[Candidate]) -> Choice:
 
     Where any will do, earlier candidates are preferred.
     """
-    noun = request.known or request.object
-    fits = [i for i, candidate in enumerate(candidates) if candidate.label in request.names]
-    if not fits:
+    noun = str(request.known or request.object)
+    named = [i for i, candidate in enumerate(candidates) if candidate.label in request.names]
+    if not named:
         return Choice(reason=f"I see no {noun}.")
+    fits = named
     if request.colour:
-        seen, noun = listed(describe(candidates, fits)), f"{request.colour} {noun}"
-        fits = _of_colour(request.colour, fits, candidates, request.count)
+        noun = f"{request.colour} {noun}"
+        fits = _of_colour(request.colour, named, candidates, request.count)
         if not fits:
-            return Choice(reason=f"I see no {noun}, only {seen}.")
+            return Choice(reason=f"I see no {noun}, only {listed(describe(candidates, named))}.")
+    # "A blue cup, not the left one" may mean the left one of all cups, or of the blue ones.
+    excluded = {i for each in request.excluded for group in (named, fits) for i in _ruled_out(each, group, candidates)}
+    fits = [i for i in fits if i not in excluded]
+    if not fits:
+        return Choice(reason=f"I see no {noun} but what you ruled out.")
     if landmark := request.landmark:
         marks = [i for i, candidate in enumerate(candidates) if candidate.label in landmark.names]
         marks = _of_colour(landmark.colour, marks, candidates, 1) if landmark.colour else marks
         if not marks:
             return Choice(reason=f"I see no {landmark.phrase} to go by.")
-        noun = f"{noun} {_RELATIONS[landmark.relation]} the {landmark.phrase}"
-        costs = {i: _landmark_cost(landmark, i, marks, candidates) for i in fits}
-        fits = [i for i in fits if math.isfinite(costs[i])]
-        if landmark.relation in ("near", "far") and not (request.side or request.size):
-            fits = _least(fits, costs, request.count or (len(fits) if landmark.relation == "near" else 1))
+        noun = f"{noun} {landmark}"
+        fits = _by_landmark(request, landmark, fits, marks, candidates)
     if request.size and fits:
-        costs = {i: _MEASURES[request.size](candidates[i]) for i in fits}
+        costs = _costs(request.size, fits, candidates)
         fits = _below_middle(fits, costs) if request.side or not request.count else _least(fits, costs, request.count)
     if request.side and fits:
         noun = f"{noun} on the {request.side}"
         fits = _on_side(request.side, fits, candidates, request.count)
-    return _counted(request, fits, str(noun), candidates)
+    return _counted(request, fits, noun, candidates)
 
 
 def describe(candidates: Sequence[Candidate], indices: Sequence[int]) -> list[str]:
@@ -138,6 +156,37 @@ def _of_colour(colour: str, fits: list[int], candidates: Sequence[Candidate], co
     return mainly if len(mainly) >= (count or 1) else mainly + largely
 
 
+def _ruled_out(exclusion: Exclusion, group: list[int], candidates: Sequence[Candidate]) -> list[int]:
+    """All in `group` that may be the excluded object. Doubt counts against bringing one."""
+    if colour := exclusion.colour:
+        is_seen = any(colour in candidates[i].colours for i in group)
+        suspect = {colour} if is_seen else set(_SIMILAR_COLOURS[colour])
+        group = [i for i in group if not candidates[i].colours or not suspect.isdisjoint(candidates[i].colours)]
+    if exclusion.size and group:
+        group = _least(group, _costs(exclusion.size, group, candidates), 1)
+    if exclusion.side == "middle" and group:
+        return _on_side("middle", group, candidates, 1)
+    if exclusion.side and group:
+        return _least(group, _costs(exclusion.side, group, candidates), 1)
+    return group
+
+
+def _by_landmark(
+    request: Request, landmark: Landmark, fits: list[int], marks: list[int], candidates: Sequence[Candidate]
+) -> list[int]:
+    """Those that stand in the landmark's relation to one of `marks`; for a distance, the best of them."""
+    costs = {i: _landmark_cost(landmark, i, marks, candidates) for i in fits}
+    fits = [i for i in fits if math.isfinite(costs[i])]
+    if landmark.relation not in ("near", "far") or request.side or request.size:
+        return fits
+    count_for_all = len(fits) if landmark.relation == "near" else 1
+    return _least(fits, costs, request.count or count_for_all)
+
+
+def _costs(quality: str, indices: list[int], candidates: Sequence[Candidate]) -> dict[int, float]:
+    return {i: _MEASURES[quality](candidates[i]) for i in indices}
+
+
 def _least(fits: list[int], costs: dict[int, float], count: int) -> list[int]:
     """The `count` of least cost, and any that tie with them."""
     ranked = sorted(fits, key=costs.__getitem__)
@@ -145,6 +194,7 @@ def _least(fits: list[int], costs: dict[int, float], count: int) -> list[int]:
 
 
 def _below_middle(fits: list[int], costs: dict[int, float]) -> list[int]:
+    """Those in the lower half of the range of costs."""
     middle = (min(costs.values()) + max(costs.values())) / 2
     return [i for i in fits if costs[i] < middle + SAME_PLACE_M / 2]
 
@@ -154,7 +204,7 @@ def _on_side(side: str, fits: list[int], candidates: Sequence[Candidate], count:
         group = [candidates[i] for i in fits] if len(fits) > 2 else candidates
         middle = statistics.median(candidate.position[1] for candidate in group)
         return _least(fits, {i: abs(candidates[i].position[1] - middle) for i in fits}, count or 1)
-    costs = {i: _MEASURES[side](candidates[i]) for i in fits}
+    costs = _costs(side, fits, candidates)
     if side in ("left", "right") and len(fits) <= (count or 1):
         # With no rival to compare with, it must at least not be on the other side.
         centre = max(0.0, statistics.fmean(map(_MEASURES[side], candidates)))
@@ -164,12 +214,12 @@ def _on_side(side: str, fits: list[int], candidates: Sequence[Candidate], count:
 
 def _landmark_cost(landmark: Landmark, index: int, marks: list[int], candidates: Sequence[Candidate]) -> float:
     """Lower for a better fit, and infinite if the object does not stand so to any landmark."""
-    it, gaps = candidates[index], []
+    target, gaps = candidates[index], []
     for mark in (candidates[i] for i in marks if i != index):
-        dx, dy = it.position[0] - mark.position[0], it.position[1] - mark.position[1]
+        dx, dy = target.position[0] - mark.position[0], target.position[1] - mark.position[1]
         x, y = _DIRECTIONS.get(landmark.relation, (0, 0))
         if not (x or y) or x * dx + y * dy > SAME_PLACE_M:
-            gaps.append(math.hypot(dx, dy) - (it.width + mark.width) / 2)
+            gaps.append(math.hypot(dx, dy) - (target.width + mark.width) / 2)
     if not gaps or (landmark.relation == "near" and min(gaps) > NEAR_M):
         return math.inf
     return -min(gaps) if landmark.relation == "far" else min(gaps)
@@ -178,7 +228,7 @@ def _landmark_cost(landmark: Landmark, index: int, marks: list[int], candidates:
 def _told_apart(index: int, alike: list[int], name: str, candidates: Sequence[Candidate]) -> str:
     if len(alike) == 1:
         return f"the {name}"
-    for quality, measure in _MEASURES.items():
-        if _least(alike, {i: measure(candidates[i]) for i in alike}, 1) == [index]:
+    for quality in _MEASURES:
+        if _least(alike, _costs(quality, alike, candidates), 1) == [index]:
             return f"the {name} on the {quality}" if quality in ("left", "right") else f"the {quality} {name}"
     return f"the {name} in the middle"

@@ -9,21 +9,26 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from robot_stack.language.grammar import lexicon
-from robot_stack.language.grammar.request_patterns import ANY_VERB, GO, PHRASES, VERBS, WHERE, Kind, Way
+from robot_stack.language.grammar.everyday_words import describes_a_place
+from robot_stack.language.grammar.request_patterns import ANY_VERB, GO, PHRASES, VERBS, WHERE, CueKind, RequestPattern
 from robot_stack.language.request import Intent
 from robot_stack.language.tokeniser import STOP, Words
 
-Mood = Literal["asks", "forbids", "tells"]
+type Mood = Literal["asks", "forbids", "tells"]
 
 
 class Cue(NamedTuple):
-    """The words from `start` up to `end` ask for an object or, if `forbidden`, rule it out."""
+    """The words from `start` up to `end` ask for an object or, if `forbidden`, rule it out.
+
+    `unexplained` holds those of them that a wildcard took, and that may matter: "look on the left for".
+    """
 
     start: int
     end: int
     intent: Intent
-    kind: Kind
+    kind: CueKind
     forbidden: bool = False
+    unexplained: Words = ()
 
 
 # Each of these is matched against a lead-in, which begins and ends with a space.
@@ -106,6 +111,14 @@ _ASKS_WHERE = re.compile(
     r"|(?:not|you|anyone|to) (?:\w+ )?(?:know|remember|recall|sure|tell))|^ know| me know) $"
 )
 _OPENS_CLAUSE = lexicon.COURTESIES | {"", ",", "and", "then", "so"}
+# What a wildcard may take unnoticed: verbs that carry a thing to the speaker, and words of emphasis.
+_HARMLESS_IN_A_CUE = lexicon.word_set(
+    """slide toss throw chuck roll push send move run return put place set lay drop leave haul lug shift fling lob
+    sling scoot nudge drag wheel walk rush hurry lift reach loan sliding tossing throwing sending moving putting placing
+    returning desperately urgently badly definitely seriously honestly actually absolutely totally simply truly
+    quick good careful little well nicely treat lookout hunt very so really ever big huge
+    real you me it think high low whole entire look search ahold"""
+)
 _QUESTION_TAG = re.compile(r" you could not $")
 
 
@@ -126,28 +139,39 @@ def _cue_at(words: Words, sentence: int, start: int) -> Cue | None:
     lead = " ".join(("", *words[sentence:start], ""))
     after = words[start + 1] if start + 1 < len(words) else ""
     could_be_verb = words[start] not in lexicon.FUNCTION_WORDS and after in lexicon.OBJECT_BEGINS
-    for way in (*PHRASES, *VERBS, *([ANY_VERB] if could_be_verb else [])):
-        if found := way.pattern.match(text, len(lead) - 1):
-            mood = _verb_mood(way, found, lead) if found.lastgroup else _phrase_mood(way, found, lead)
+    for pattern in (*PHRASES, *VERBS, *([ANY_VERB] if could_be_verb else [])):
+        if found := pattern.regex.match(text, len(lead) - 1):
+            mood = _verb_mood(pattern, found, lead) if found.lastgroup else _phrase_mood(pattern, found, lead)
             if mood != "tells":
-                return Cue(start, start + len(found[0].split()), way.intent, way.kind, mood == "forbids")
+                said = found[0].split()
+                unexplained = tuple(word for word in said if not _is_explained(word, pattern))
+                if said[0] in ("i", "we") and said[1:3] in (["might", "need"], ["may", "need"]):
+                    unexplained += (said[1],)
+                return Cue(start, start + len(said), pattern.intent, pattern.kind, mood == "forbids", unexplained)
             if found.lastgroup:
                 return None
     return None
 
 
-def _phrase_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
+def _is_explained(word: str, pattern: RequestPattern) -> bool:
+    if pattern is ANY_VERB:
+        return word in _HARMLESS_IN_A_CUE
+    return word in _HARMLESS_IN_A_CUE or pattern.spells_out(word) or describes_a_place(word)
+
+
+def _phrase_mood(pattern: RequestPattern, found: re.Match[str], lead: str) -> Mood:
     if _WISH_REPORTED.search(lead) and found[0].startswith(("i ", "we ")):
         return "tells"
     if _ONLY_WONDERS.search(lead) or (found[0].startswith(("i ", "we ")) and _WISH_SUPPOSED.search(lead)):
         return "tells"
     is_question = found[0].endswith((" is", " are")) or " did " in f"{found[0]} "
-    if way is WHERE and not is_question and not _ASKS_WHERE.search(lead):
+    if pattern is WHERE and not is_question and not _ASKS_WHERE.search(lead):
         return "tells"  # "that is where the cup goes"
-    return "forbids" if _WISH_DENIED.search(lead) else "asks"
+    is_unsure_where = pattern is WHERE and lead.endswith(" not sure ")
+    return "forbids" if _WISH_DENIED.search(lead) and not is_unsure_where else "asks"
 
 
-def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
+def _verb_mood(pattern: RequestPattern, found: re.Match[str], lead: str) -> Mood:
     form = found.lastgroup
     if carrier := _CARRIER.search(f"{lead}{found[0].split()[0]} "):
         lead, form = lead[: carrier.start() + 1], "order"
@@ -159,16 +183,16 @@ def _verb_mood(way: Way, found: re.Match[str], lead: str) -> Mood:
     if _ONLY_WONDERS.search(plain) or _JOINED_TO_NO_ORDER.search(plain):
         return "tells"
     is_purpose = _PURPOSE_OF_AN_ORDER.search(lead)
-    if form != "past" and way is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
+    if form != "past" and pattern is not ANY_VERB and _WITHIN_A_REQUEST.search(plain):
         asks = True
     elif form == "ing":
         asks = bool(_BEFORE_ING.search(lead) or _BEFORE_ING.search(plain))
     elif form == "past":
         asks = "would " in found.string and bool(re.search(r" if you (?:\w+ and )?$", plain))
-    elif _ASKS.search(plain) or is_purpose or (way.intent == "find" and _ASKS_TO_FIND.search(plain)):
+    elif _ASKS.search(plain) or is_purpose or (pattern.intent == "find" and _ASKS_TO_FIND.search(plain)):
         asks = True
     else:
         before = plain.rstrip().rpartition(" ")[2]
         is_noun = before in lexicon.DETERMINERS - {"no", "that", "this"}
-        asks = not is_noun and not _TELLS.search(plain) and (way is not ANY_VERB or before in _OPENS_CLAUSE)
+        asks = not is_noun and not _TELLS.search(plain) and (pattern is not ANY_VERB or before in _OPENS_CLAUSE)
     return "asks" if asks else "tells"

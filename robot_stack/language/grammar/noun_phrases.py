@@ -1,105 +1,57 @@
 """Noun phrases: "two of the big red cups", "a can of coke", "the left one"."""
 
-from dataclasses import dataclass, field
-
 from robot_stack.language.grammar import lexicon
-from robot_stack.language.grammar.things import is_thing
-from robot_stack.language.request import Landmark
-from robot_stack.language.tokeniser import PAUSE, POSSESSIVE, Words, singulars
-from robot_stack.language.vocabulary import Match, Vocabulary
+from robot_stack.language.grammar.lexicon import is_thing
+from robot_stack.language.parser import NounPhrase
+from robot_stack.language.tokeniser import PAUSE, POSSESSIVE, Words, join_words, singulars, word_at
+from robot_stack.language.vocabulary import NameMatch, Vocabulary
 
-_ADJECTIVES = frozenset(
-    [*lexicon.COLOURS, *lexicon.SIDES, *lexicon.SIZES, *lexicon.IDLE_ADJECTIVES, "first", "last", "very", "next"]
+MAX_COUNT_DIGITS = 3  # a longer number is part of a name
+_ATTRIBUTE_WORDS = {"colour": lexicon.COLOURS, "side": lexicon.SIDES, "size": lexicon.SIZES}
+_ADJECTIVES = (
+    frozenset([*lexicon.COLOURS, *lexicon.SIDES, *lexicon.SIZES, "first", "last", "very", "next"])
+    | lexicon.IDLE_ADJECTIVES
+    | lexicon.VAGUE_ADJECTIVES
 )
 
 
-@dataclass
-class Phrase:
-    """A noun phrase and all that is said about its object. `Request` explains the fields."""
-
-    start: int
-    end: int
-    said: Words = ()
-    head: str | None = None
-    match: Match | None = None
-    definite: bool = False
-    count: int | None = 1
-    owner: str | None = None
-    colour: str | None = None
-    side: str | None = None
-    size: str | None = None
-    landmark: Landmark | None = None
-    place: str | None = None
-    destination: str | None = None
-    to_speaker: bool = False
-    unchecked: list[str] = field(default_factory=list)
-
-    @property
-    def is_concrete(self) -> bool:
-        """Whether it names something that could stand on a table."""
-        return bool(self.match or (self.head and is_thing(self.head)))
-
-    @property
-    def is_described(self) -> bool:
-        return bool(self.colour or self.side or self.size)
-
-    def borrow_noun(self, other: Phrase) -> None:
-        """Make "the red one" a thing of the same name as `other`."""
-        self.head, self.match = other.head, other.match
-        self.said = tuple(word for word in self.said if word not in lexicon.PRONOUNS) + other.said[-1:]
-
-    def describe(self, word: str) -> None:
-        """Take `word` as a colour, side or size; failing that, as something unchecked."""
-        for slot, meanings in (
-            ("colour", lexicon.COLOURS),
-            ("side", lexicon.SIDES),
-            ("size", lexicon.SIZES),
-        ):
-            if word in meanings:
-                self.qualify(slot, meanings[word])
-                return
-        if word not in lexicon.IDLE_ADJECTIVES and word != "very":
-            self.unchecked.append(word)
-
-    def qualify(self, slot: str, value: str) -> None:
-        """Set the colour, side or size. A second, different one cannot be checked."""
-        if getattr(self, slot) in (None, value):
-            setattr(self, slot, value)
-        else:
-            self.unchecked.append(value)
-
-    def absorb(self, other: Phrase) -> None:
-        """Add what `other`, such as "the red one", says about the same object."""
-        for slot in ("colour", "side", "size"):
-            if value := getattr(other, slot):
-                self.qualify(slot, value)
-        self.landmark = other.landmark or self.landmark
-        self.place = other.place or self.place
-        self.destination = other.destination or self.destination
-        self.to_speaker |= other.to_speaker
-        self.unchecked += other.unchecked
+def is_concrete(phrase: NounPhrase) -> bool:
+    """Whether a phrase names something that could stand on a table."""
+    return bool(phrase.match or (phrase.head and is_thing(phrase.head)))
 
 
-def read_phrase(words: Words, start: int, vocabulary: Vocabulary) -> Phrase | None:
+def borrow_noun(phrase: NounPhrase, other: NounPhrase) -> None:
+    """Resolve one-anaphora: make "the red one" a thing of the same name as `other`."""
+    phrase.head, phrase.match = other.head, other.match
+    phrase.said = tuple(word for word in phrase.said if word not in lexicon.PRONOUNS) + other.said[-1:]
+
+
+def read_phrase(words: Words, start: int, vocabulary: Vocabulary) -> NounPhrase | None:
     """The noun phrase that begins at `start`. Its head is None for "it" or "the red one"."""
-    phrase = Phrase(start, start)
+    phrase = NounPhrase(start, start)
     number = _read_determiners(phrase, words, vocabulary)
     first = phrase.end
     body = _read_body(phrase, words, vocabulary)
-    stands_in = _word(words, phrase.end) in lexicon.PRONOUNS and not (body and is_thing(body[-1]))
-    stands_in &= not body or _word(words, phrase.end) in ("one", "ones")
-    if stands_in or (all(word in _ADJECTIVES for word in body) and not vocabulary.match(body)):
-        phrase.end += stands_in
+    following = word_at(words, phrase.end)
+    ends_in_pronoun = following in ("one", "ones") and not is_thing(body[-1]) if body else following in lexicon.PRONOUNS
+    if ends_in_pronoun:
+        phrase.end += 1
+        modifiers = body
+    elif _ADJECTIVES.issuperset(body) and not vocabulary.match(body):
         modifiers = body
     else:
-        modifiers = _name(phrase, body, words, vocabulary)
+        modifiers = _resolve_name(phrase, body, words, vocabulary)
     if phrase.end == start:
         return None
     phrase.said = words[first : phrase.end]
+    phrase.parsed.update(range(start, phrase.end))
+    if phrase.owner in ("his", "her", "their") and phrase.match:
+        phrase.unexplained.append(phrase.owner)
+    phrase.is_another = not {"another", "more"}.isdisjoint(words[start:first])
     for word in modifiers:
-        phrase.describe(word)
+        _read_adjective(phrase, word)
     if number is not None:
-        phrase.count = number
+        phrase.count, phrase.is_counted = number, True
     elif (phrase.match and phrase.match.plural) or phrase.said[-1:] == ("ones",):
         phrase.count = None if phrase.definite or phrase.count is None else 2
         if "any" in words[start:first]:
@@ -107,15 +59,23 @@ def read_phrase(words: Words, start: int, vocabulary: Vocabulary) -> Phrase | No
     return phrase
 
 
-def _word(words: Words, index: int) -> str:
-    return words[index] if index < len(words) else ""
+def _read_adjective(phrase: NounPhrase, word: str) -> None:
+    """Take `word` as a colour, side or size; failing that, as something that the robot cannot check."""
+    for attribute, meanings in _ATTRIBUTE_WORDS.items():
+        if word in meanings:
+            phrase.set_attribute(attribute, meanings[word])
+            return
+    if word in lexicon.VAGUE_ADJECTIVES:
+        phrase.unexplained.append(word)
+    elif word not in lexicon.IDLE_ADJECTIVES and word != "very":
+        phrase.unchecked.append(word)
 
 
-def _read_determiners(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> int | None:
+def _read_determiners(phrase: NounPhrase, words: Words, vocabulary: Vocabulary) -> int | None:
     """Read "two of the" or "all my", and give the number that was said."""
     number, is_part = None, False
-    while word := _word(words, phrase.end):
-        after = _word(words, phrase.end + 1)
+    while word := word_at(words, phrase.end):
+        after = word_at(words, phrase.end + 1)
         is_article = word in lexicon.DETERMINERS
         if not is_article and vocabulary.length_at(words, phrase.end):
             break
@@ -132,7 +92,7 @@ def _read_determiners(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> i
             number = 0
         elif word == "one" and (phrase.definite or not _continues(after)):
             break
-        elif word in lexicon.NUMBERS or (word.isdecimal() and len(word) < 4):
+        elif word in lexicon.NUMBERS or (word.isdecimal() and len(word) <= MAX_COUNT_DIGITS):
             if number and "of" not in words[phrase.start : phrase.end]:
                 phrase.unchecked.append(" ".join(words[phrase.start : phrase.end + 1]))  # "twenty five"
             if not is_part:  # "one of the two cups" is one
@@ -146,15 +106,16 @@ def _read_determiners(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> i
 
 
 def _continues(word: str) -> bool:
+    """Whether `word` can carry a noun phrase on."""
     return word in ("of", "more") or (bool(word) and word not in lexicon.FUNCTION_WORDS)
 
 
-def _read_body(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Words:
+def _read_body(phrase: NounPhrase, words: Words, vocabulary: Vocabulary) -> Words:
     """Read adjectives and nouns up to the first word that cannot belong to the phrase."""
     body: list[str] = []
     has_noun = False
-    while word := _word(words, phrase.end):
-        after = _word(words, phrase.end + 1)
+    while word := word_at(words, phrase.end):
+        after = word_at(words, phrase.end + 1)
         length = vocabulary.length_at(words, phrase.end)
         if word in (PAUSE, "and") and body and not has_noun and after in _ADJECTIVES:
             phrase.end += 1  # "the big, red and white cup"
@@ -169,7 +130,7 @@ def _read_body(phrase: Phrase, words: Words, vocabulary: Vocabulary) -> Words:
     return tuple(body)
 
 
-def _ends_phrase(word: str, after: str, has_noun: bool, is_name: bool, phrase: Phrase) -> bool:
+def _ends_phrase(word: str, after: str, has_noun: bool, is_name: bool, phrase: NounPhrase) -> bool:
     if not has_noun:
         is_adjective = word in _ADJECTIVES and phrase.end > phrase.start
         is_person = word in lexicon.PERSONS and phrase.end > phrase.start  # "the man", but not "hey man"
@@ -182,12 +143,12 @@ def _ends_phrase(word: str, after: str, has_noun: bool, is_name: bool, phrase: P
     return is_verb or (word.endswith(("ly", "ed")) and not _continues(after))
 
 
-def _name(phrase: Phrase, body: Words, words: Words, vocabulary: Vocabulary) -> Words:
+def _resolve_name(phrase: NounPhrase, body: Words, words: Words, vocabulary: Vocabulary) -> Words:
     """Settle the phrase's head and name, and give the words that only modify it."""
     phrase.head = body[-1]
     owned = (phrase.owner, *body) if phrase.owner else body
     match = vocabulary.match(owned)
-    if _word(words, phrase.end) == "of" and (content := read_phrase(words, phrase.end + 1, vocabulary)):
+    if word_at(words, phrase.end) == "of" and (content := read_phrase(words, phrase.end + 1, vocabulary)):
         match = _with_content(phrase, match, owned, content, vocabulary)
     elif not match and _is_container(body[-1]) and (inner := vocabulary.match(owned[:-1])):
         match = inner if not _is_container(owned[-2]) else None  # "the milk carton"
@@ -201,20 +162,22 @@ def _name(phrase: Phrase, body: Words, words: Words, vocabulary: Vocabulary) -> 
     # "The coke can" is the coke, where that was taught as a kind of can.
     kind = vocabulary.match(rest)
     if kind and kind.name != match.name and kind.name in vocabulary.fitting(match.name):
-        match, rest = kind._replace(plural=match.plural), kind.rest
+        match, rest = kind._replace(plural=match.plural, guessed=kind.guessed or match.guessed), kind.rest
     phrase.match = match
     nouns = (body[-1], *singulars(body[-1]), match.name)
     if rest and any((rest[-1], noun) in lexicon.PLAIN_COMPOUNDS for noun in nouns):
         rest = rest[:-1]
-    return tuple(" ".join(rest).replace(f" {POSSESSIVE}", POSSESSIVE).split())
+    return tuple(join_words(rest).split())
 
 
 def _with_content(
-    phrase: Phrase, match: Match | None, body: Words, content: Phrase, vocabulary: Vocabulary
-) -> Match | None:
+    phrase: NounPhrase, match: NameMatch | None, body: Words, content: NounPhrase, vocabulary: Vocabulary
+) -> NameMatch | None:
     """Read "a can of coke" as "a coke can", and "a pack of gum" as gum."""
     phrase.end = content.end
-    if content.head is None:  # "that cup of mine"
+    if content.head is None:
+        if content.said != ("mine",):
+            phrase.unexplained.append(join_words(("of", *content.said)))
         return match
     turned = vocabulary.match((*body[:-1], *content.said, body[-1]))
     if turned and match and turned.name == match.name:

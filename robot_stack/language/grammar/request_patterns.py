@@ -1,21 +1,31 @@
 """The ways that English has of asking for an object, as patterns over `split_words`' words."""
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 from robot_stack.language.request import Intent
 
 # "order" always asks. "wish" asks only if a thing follows: not "I need a break". "move" asks only if the
 # thing goes to the speaker: not "put the cup in the sink". "back" follows its object: "a cup would be nice".
-Kind = Literal["order", "wish", "move", "back"]
+type CueKind = Literal["order", "wish", "move", "back"]
 
 
-class Way(NamedTuple):
+class RequestPattern(NamedTuple):
     """A pattern that the object follows. A verb's has the groups `order`, `ing` and `past`."""
 
     intent: Intent
-    kind: Kind
-    pattern: re.Pattern[str]
+    kind: CueKind
+    regex: re.Pattern[str]
+
+    def spells_out(self, word: str) -> bool:
+        """Whether `word` stands in the pattern, so that no wildcard had to take it."""
+        return word in _words_in(self.regex.pattern)
+
+
+@cache
+def _words_in(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[a-z]+|[,.]", re.sub(r"\\\w", " ", source)))
 
 
 def _any(words: str) -> str:
@@ -23,14 +33,14 @@ def _any(words: str) -> str:
     return "(?:" + "|".join(word.replace("_", " ") for word in words.split()) + ")"
 
 
-def _verb(intent: Intent, kind: Kind, order: str, ing: str, past: str) -> Way:
+def _verb(intent: Intent, kind: CueKind, order: str, ing: str, past: str) -> RequestPattern:
     """A verb as an order, after "would you mind", and after "if you"."""
     forms = f"(?P<order>{_any(order)})|(?P<ing>{_any(ing)})|(?P<past>{_any(past)})"
-    return Way(intent, kind, re.compile(f"(?:{forms})(?= )"))
+    return RequestPattern(intent, kind, re.compile(f"(?:{forms})(?= )"))
 
 
-def _phrases(intent: Intent, kind: Kind, *patterns: str) -> Way:
-    return Way(intent, kind, re.compile(f"(?:{'|'.join(patterns)})(?= )"))
+def _phrases(intent: Intent, kind: CueKind, *patterns: str) -> RequestPattern:
+    return RequestPattern(intent, kind, re.compile(f"(?:{'|'.join(patterns)})(?= )"))
 
 
 _PLACE = r"(?:(?!for\b)\w+_){0,8}"
@@ -82,8 +92,9 @@ VERBS = [
     _verb(
         "fetch",
         "wish",
-        rf"""reach(?=_{_OBJECT}for_me) spare catch ask_for source seize recover pluck transport relocate haul lug
-        tote ferry convey cart provide supply serve offer present distribute drop_off meet_me_(?:\w+_){{1,5}}with
+        rf"""reach(?=_{_OBJECT}for_me) spare(?!_me_the) catch ask_for source seize recover pluck
+        transport relocate haul lug tote ferry convey cart
+        provide supply serve offer present distribute drop_off meet_me_(?:\w+_){{1,5}}with
         (?:slide|toss|throw|chuck|roll|push|send|move)(?=_{_OBJECT}over_(?:[,.]|please|$)) choose(?=_{_OBJECT}for_me)
         (?:remove|extract|lift|pull|withdraw|secure)(?=_{_OBJECT}(?:from|off|out_of|for_me)_)
         (?:grasp|grip|hold|lift|raise|remove)(?=_.*_(?:put|place|set|leave|move|drop)_(?:it|them)_)

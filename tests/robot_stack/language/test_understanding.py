@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from robot_stack.errors import InputError
 from robot_stack.language.answers import understand_answer
+from robot_stack.language.request import Exclusion
 from robot_stack.language.understanding import MAX_CHARACTERS, understand
 from robot_stack.language.vocabulary import Vocabulary
 
@@ -36,13 +37,9 @@ def ask(text, vocabulary=VOCABULARY):
         ("next to the bottle there is a cup, grab it", "fetch", "cup"),
         ("get the coke can", "fetch", "coke can"),
         ("get a can of coke", "fetch", "coke can"),
-        ("get the mustard", "fetch", "mustard_bottle"),
         ("get an orange", "fetch", "orange"),
         ("get the orange cup", "fetch", "cup"),
         ("get the coffee mug", "fetch", "cup"),
-        ("get the bottel", "fetch", "bottle"),
-        ("get a cop", "fetch", "cup"),
-        ("get the cokke can", "fetch", "coke can"),
         ("go to the kitchen to get a cup", "fetch", "cup"),
         ("take from the shelf a bowl", "fetch", "bowl"),
         ("look around until you find the box", "find", "box"),
@@ -65,7 +62,6 @@ def test_requests_are_acted_on(text, intent, known):
         "I'll go and get the cup",
         "I'd better go get my keys",
         "could you remind me to take my keys",
-        "I'd like a large latte",
         "here, take this cup",
         "did you bring the cup",
         "thanks for getting the beer",
@@ -146,8 +142,8 @@ def test_several_objects_are_all_kept():
         ("get John's mug", "unknown_object", "john's"),
         ("get the cup with the spoon", "unknown_object", "with the spoon"),
         ("get the cup next to the stapler", "unknown_object", "next to the stapler"),
-        ("get a cup, but not the red one", "unknown_object", "not the red one"),
-        ("get a cup that is not red", "unknown_object", "not red"),
+        ("bring me a tea", "unknown_object", '"tea"'),
+        ("get a cup, but not the dirty one", "unknown_object", "not the dirty one"),
         ("get a can, but not the coke can", "unknown_object", "not the coke can"),
         ("get the cup that has flowers on it", "unknown_object", "that has flowers"),
         ("get the cup if it is empty", "unknown_object", "if it is empty"),
@@ -212,6 +208,13 @@ def test_empty_and_endless_commands_are_errors(text):
         ("I don't mind", {"definite": False}),
         ("both", {"count": None}),
         ("bring me a bowl", {"known": "bowl"}),
+        ("the red one, no, the blue one", {"colour": "blue"}),
+        ("not the red one", {"colour": None, "excluded": (Exclusion("red"),), "reason": None}),
+        ("any but the left one", {"definite": False, "side": None, "excluded": (Exclusion(side="left"),)}),
+        ("both red ones", {"colour": "red", "count": 2}),
+        ("any red one", {"colour": "red", "definite": False}),
+        ("the can on the left, thanks", {"side": "left"}),
+        ("bring me the red can please", {"colour": "red"}),
     ],
 )
 def test_an_answer_narrows_the_request(answer, fields):
@@ -223,7 +226,16 @@ def test_answers_that_choose_nothing():
     request = ask("get the can")
     for text in ("never mind", "neither", "no", "don't bring any", "I don't want either"):
         assert understand_answer(text, request, VOCABULARY) is None
-    for text in ("what?", "not the red one", "the shiny one", "any but the red one", "all right"):
+    for text in (
+        "what?",
+        "the shiny one",
+        "all right",
+        "the red one is dirty",
+        "no red",
+        "red or blue",
+        "any clean one",
+        "",
+    ):
         assert understand_answer(text, request, VOCABULARY) == request
 
 

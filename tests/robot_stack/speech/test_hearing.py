@@ -1,4 +1,5 @@
 import io
+import wave
 
 import av
 import numpy as np
@@ -8,13 +9,15 @@ from hypothesis import strategies as st
 
 from benchmarks.spoken.formats import FORMATS, write_audio
 from robot_stack.errors import InputError
+from robot_stack.language.answers import is_objection, is_yes
 from robot_stack.language.understanding import understand, understand_heard
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.speech import EXAMPLE_CLIP
 from robot_stack.speech.audio import MAX_SECONDS, SAMPLE_RATE, decode_audio, read_audio
 from robot_stack.speech.listener import Listener
-from robot_stack.speech.rescoring import weigh
-from robot_stack.speech.whisper import Reading, whole_readings
+from robot_stack.speech.rescoring import rescore
+from robot_stack.speech.voice_activity import speech_in
+from robot_stack.speech.whisper import SpeechHypothesis, complete_hypotheses
 
 VOCABULARY = Vocabulary(["bottle", "bowl", "box", "can", "cup"], {"mug": "cup"})
 TONE = 0.3 * np.sin(2 * np.pi * 440 * np.arange(SAMPLE_RATE) / SAMPLE_RATE)
@@ -81,20 +84,49 @@ def test_the_example_clip_asks_for_a_cup(listener, gain):
     assert (request.intent, request.known, request.definite, request.reason) == ("find", "cup", False, None)
 
 
+def write_wav(path, *channels):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((len(channels), 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((np.column_stack(channels) * 32767).astype("<i2").tobytes())
+    return path
+
+
+VOICE = 0.01 * read_audio(EXAMPLE_CLIP) / np.abs(read_audio(EXAMPLE_CLIP)).max()
+HUM = 0.02 * np.sin(2 * np.pi * 50 * np.arange(len(VOICE)) / SAMPLE_RATE)
+WIRINGS = {
+    "offset": [VOICE - 0.05],
+    "drifting offset": [VOICE + np.linspace(0.6, 0.1, len(VOICE))],
+    "inverted": [VOICE, -VOICE],
+    "inverted, on one offset": [VOICE + 0.3, 0.3 - VOICE],
+    "inverted, under the same hum": [HUM + VOICE, HUM - VOICE],
+    "one dead channel": [0 * VOICE + 0.2, VOICE],
+    "an array of eight": [VOICE, -VOICE] * 4,
+}
+
+
+@pytest.mark.parametrize("wiring", WIRINGS)
+def test_an_offset_or_a_channel_wired_backwards_loses_no_speech(tmp_path, wiring):
+    speech = speech_in(read_audio(write_wav(tmp_path / "clip.wav", *WIRINGS[wiring])))
+    assert len(speech) == len(VOICE)
+    assert abs(np.corrcoef(speech, VOICE)[0, 1]) > 0.95
+
+
 def test_a_speech_is_no_command():
     with pytest.raises(InputError, match="30 s of speech"):
         Listener().hear(np.tile(read_audio(EXAMPLE_CLIP), 30), VOCABULARY)
 
 
-def acted_on(*hearings):
-    request = understand_heard(weigh(hearings, VOCABULARY).text, VOCABULARY)
+def acted_on(*decodings):
+    request = understand_heard(rescore(decodings, VOCABULARY).text, VOCABULARY)
     return None if request.reason else request.known
 
 
 @pytest.mark.parametrize(
-    ("readings", "wanted"),
+    ("hypotheses", "wanted"),
     [
-        ([("Grab me again.", -1), ("Grab me a can.", -2)], "can"),
+        ([("Grab me again.", -1), ("Grab me a can.", -2)], None),
+        ([("Get a cup, a clen one.", -1), ("Get a cup.", -1.1)], None),
+        ([("Where is Ken?", -1)], None),
         ([("Grab me again.", -1), ("Grab me a can.", -4)], None),
         ([("Find a bog.", -1), ("Find a box.", -2), ("Find a bowl.", -2.3)], None),
         ([("Find a cap.", -1), ("Find a cup.", -1.1)], None),
@@ -110,18 +142,25 @@ def acted_on(*hearings):
         ([("", -1), ("Find a cup.", -1.1)], None),
     ],
 )
-def test_a_rival_wins_only_over_nonsense_and_a_toss_up_moves_nothing(readings, wanted):
-    assert acted_on(readings) == wanted
+def test_a_guess_or_a_toss_up_moves_nothing(hypotheses, wanted):
+    assert acted_on(hypotheses) == wanted
 
 
 def test_a_toss_up_shows_both_readings():
-    request = understand(weigh([[("Find a cup.", -1), ("Find a can.", -1.2)]], VOCABULARY).text, VOCABULARY)
+    request = understand(rescore([[("Find a cup.", -1), ("Find a can.", -1.2)]], VOCABULARY).text, VOCABULARY)
     assert request.refusal == "not_understood"
-    assert "Find a cup. / Find a can." in request.text
+    assert "Find a cup. / Find a can." in request.text and request.question.endswith("Shall I bring any cup?")
+
+
+def test_a_doubtful_stop_halts_and_a_doubtful_yes_is_none():
+    assert is_objection(rescore([[("Top.", -1), ("Stop.", -3)]], VOCABULARY).text)
+    assert is_objection(rescore([[("Find a cup.", -1), ("Stop.", -2)]], VOCABULARY).text)
+    assert is_yes(rescore([[("Yes.", -1), ("Yeah.", -1.1), ("Guess.", -2)]], VOCABULARY).text)
+    assert not is_yes(rescore([[("Go on.", -1), ("No.", -1.2)]], VOCABULARY).text)
 
 
 @pytest.mark.parametrize(
-    ("readings", "is_sure"),
+    ("hypotheses", "is_sure"),
     [
         ([("Find the model.", -1)], False),
         ([("Find a cup.", -1), ("find a cup", -1.1)], True),
@@ -130,8 +169,8 @@ def test_a_toss_up_shows_both_readings():
         ([("Don't get the cup.", -1)], True),
     ],
 )
-def test_only_what_is_in_doubt_is_heard_again(readings, is_sure):
-    assert weigh([readings], VOCABULARY).is_sure == is_sure
+def test_only_what_is_in_doubt_is_heard_again(hypotheses, is_sure):
+    assert rescore([hypotheses], VOCABULARY).is_sure == is_sure
 
 
 def test_a_second_hearing_settles_a_doubt_or_stops_the_robot():
@@ -148,15 +187,18 @@ def test_without_the_second_model_the_first_hears_alone(listener, monkeypatch, c
 
 
 def test_a_reading_that_stops_halfway_is_dropped():
-    cut, whole = Reading("Find the cup.", -3), Reading("Find the cup, the one on the left of the bowl.", -4)
-    assert whole_readings([cut, whole], seconds=6) == [whole]
-    assert whole_readings([cut, whole], seconds=2) == [cut, whole]
-    assert whole_readings([cut], seconds=6) == [cut]
+    cut, whole = (
+        SpeechHypothesis("Find the cup.", -3),
+        SpeechHypothesis("Find the cup, the one on the left of the bowl.", -4),
+    )
+    assert complete_hypotheses([cut, whole], seconds=6) == [whole]
+    assert complete_hypotheses([cut, whole], seconds=2) == [cut, whole]
+    assert complete_hypotheses([cut], seconds=6) == [cut]
 
 
 def test_what_moves_nothing_is_given_as_it_was_heard():
-    readings = [("May I have a dark roast?", -2), ("May I have a dark rose?", -3)]
-    assert weigh([readings], VOCABULARY).text == readings[0][0]
+    hypotheses = [("May I have a dark roast?", -2), ("May I have a dark rose?", -3)]
+    assert rescore([hypotheses], VOCABULARY).text == hypotheses[0][0]
 
 
 SAYINGS = st.lists(st.sampled_from(["find", "don't", "a", "the", "red", "cup", "cap", "one", ".", "", "é"]), max_size=5)
@@ -164,5 +206,5 @@ SAYINGS = st.lists(st.sampled_from(["find", "don't", "a", "the", "red", "cup", "
 
 @given(st.lists(st.lists(SAYINGS.map(" ".join), min_size=1, max_size=4), min_size=1, max_size=2))
 def test_the_robot_acts_only_on_a_text_that_was_heard(texts):
-    hearings = [[(text, -0.7 * rank) for rank, text in enumerate(own)] for own in texts]
-    assert acted_on(*hearings) is None or any(weigh(hearings, VOCABULARY).text in own for own in texts)
+    decodings = [[(text, -0.7 * rank) for rank, text in enumerate(own)] for own in texts]
+    assert acted_on(*decodings) is None or any(rescore(decodings, VOCABULARY).text in own for own in texts)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robot_stack.language.answers import understand_answer
+from robot_stack.language.answers import confirm, understand_answer
 from robot_stack.language.understanding import understand
 from robot_stack.language.vocabulary import Vocabulary
 from robot_stack.task.grounding import Candidate, choose, colours_of, describe, question
@@ -20,7 +20,7 @@ TABLE = [
 
 
 def choice(text, table=TABLE):
-    request = understand(f"bring me {text}", VOCABULARY)
+    request = confirm(understand(f"bring me {text}", VOCABULARY), lambda _: "yes", VOCABULARY)
     assert request.reason is None
     return choose(request, table)
 
@@ -47,6 +47,14 @@ def choice(text, table=TABLE):
         ("the coke can", {5}),
         ("all the cups", {0, 1, 2}),
         ("the two cups on the left", {0, 1}),
+        ("a cup. The blue one.", {1}),
+        ("a cup, any colour but red", {1}),
+        ("a cup, neither red nor blue", {2}),
+        ("all the cups except the blue one", {0, 2}),
+        ("all the cups but the left one", {1, 2}),
+        ("all the cups, but not the biggest", {0, 2}),
+        ("the left cup, not the red one", {1}),
+        ("a cup that is not white", {1}),
     ],
 )
 def test_the_object_meant_is_chosen(text, chosen):
@@ -58,6 +66,7 @@ def test_the_object_meant_is_chosen(text, chosen):
     [
         ("a bowl", "I see no bowl"),
         ("the green cup", "only the red cup, the blue cup and the white cup"),
+        ("a bottle, but not the green one", "but what you ruled out"),
         ("three cans", "You asked for 3"),
         ("the cup next to the bowl", "no bowl to go by"),
         ("the bottle on the left", "no bottle on the left"),
@@ -67,6 +76,11 @@ def test_the_object_meant_is_chosen(text, chosen):
 def test_nothing_is_chosen_when_nothing_fits(text, reason):
     found = choice(text)
     assert not found.chosen and not found.options and reason in found.reason
+
+
+def test_what_may_have_the_excluded_colour_is_not_chosen():
+    table = [Candidate("cup", (0.4, y), colours) for y, colours in [(0.2, ("orange",)), (0, ()), (-0.2, ("blue",))]]
+    assert choice("all cups except the red one", table).chosen == (2,)
 
 
 def test_the_cup_among_several_is_a_question():
