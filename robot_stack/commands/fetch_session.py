@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +36,11 @@ def run_errands(
     report: Path | None = None,
     rerun: Path | None = None,
 ) -> int:
-    """Returns the exit status: 0 if every request was delivered."""
+    """Serve a person's requests in turn. "Stop" ends one fetch, and Ctrl-C the whole session.
+
+    Returns:
+        The exit status: 0 if every request was delivered.
+    """
     resolve_law(law, Library.builtin().servo_model("cup"))  # a mistyped law is refused before the arm moves
     outcomes = []
     if report:
@@ -46,11 +51,13 @@ def run_errands(
             from robot_stack.reports.rerun_log import RerunLog
 
             watchers.append(_RerunWatcher(stack.enter_context(RerunLog(rerun)), robot.now))
-        for number, request in enumerate(person.requests(), 1):
+        for number, request in enumerate(stack.enter_context(closing(person.requests())), 1):
             page = report and report / ("fetch.html" if number == 1 else f"fetch-{number}.html")
-            outcomes.append("interrupted")
-            outcomes[-1] = _run_one(request, person, robot, library, output, law, watchers, page).outcome
-            if outcomes[-1] == "interrupted":
+            outcomes.append("interrupted")  # unless the fetch returns
+            confirmed = person.confirmed(request)
+            with person.listening_for_stop() as stop:
+                outcomes[-1] = _run_one(confirmed, person, robot, library, output, law, watchers, page, stop).outcome
+            if outcomes[-1] == "interrupted" and not stop.is_set():
                 break
     return int(any(outcome != "delivered" for outcome in outcomes))
 
@@ -64,6 +71,7 @@ def _run_one(
     law: str,
     watchers: list[Watcher],
     page: Path | None,
+    stop: Event,
 ) -> Result:
     stage = robot.stage if isinstance(robot, SimulatedRobot) else None
     if request.caveat and not request.reason:
@@ -79,12 +87,19 @@ def _run_one(
                 stage.watchers.append(film.tick)
                 filming.callback(stage.watchers.remove, film.tick)
         ask = person.answer if person.can_answer else None
-        result = fetch(request, robot, library, law=law, ask=ask, watcher=Watchers(watchers))
+        result = fetch(request, robot, library, law=law, ask=ask, watcher=Watchers(watchers), stop=stop)
     truth = truth_of(robot) if isinstance(robot, SimulatedRobot) else None
-    output.result(_fields(result, truth), f"{result.outcome}: {result.reason}")
+    output.result(_fields(result, truth), _summary(result))
     if page:
         output.say(f"Report: {write_fetch_report(page, result, film, truth, person.speaks)}")
     return result
+
+
+def _summary(result: Result) -> str:
+    """The outcome, then what recognised the object and what drove the last steps towards it."""
+    details = {"method": result.method, "law": result.law}
+    how = ", ".join(f"{name}: {value}" for name, value in details.items() if value)
+    return "\n  ".join(filter(None, [f"{result.outcome}: {result.reason}", how]))
 
 
 def _fields(result: Result, truth: Truth | None) -> dict[str, Any]:
@@ -108,13 +123,14 @@ class _Narrator(Watcher):
     def servoed(self, frame: Frame, mask: np.ndarray, label: str, step: Step) -> None:
         self._steps += 1
         if sys.stderr.isatty():
-            line = (
-                f"step {self._steps}, score {step.score:+.2f}, {np.linalg.norm(step.twist[:3]):.2f} m/s, {step.reason}"
-            )
+            speed = np.linalg.norm(step.twist[:3])
+            line = f"step {self._steps}, score {step.score:+.2f}, {speed:.2f} m/s, {step.reason}"
             print(f"\r{'':<8}{line:<60}", end="", file=sys.stderr, flush=True)
 
 
 class _RerunWatcher(Watcher):
+    """Logs each stage and frame for the Rerun viewer."""
+
     def __init__(self, log: RerunLog, now: Callable[[], float]) -> None:
         self._log, self._now = log, now
 
