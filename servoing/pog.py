@@ -82,7 +82,7 @@ def _strokes(cell: int) -> Floats:
     """(BINS, cell, cell): a line through the middle, across each bin's gradient."""
     y, x = np.indices((cell, cell)) - (cell - 1) / 2
     angles = np.arange(BINS)[:, None, None] * np.pi / BINS
-    across = np.abs(x * np.cos(angles) + y * np.sin(angles))
-    line = np.clip(STROKE_HALF_WIDTH - across, 0, 1)
+    across = x * np.cos(angles) + y * np.sin(angles)
+    line = np.clip(STROKE_HALF_WIDTH - abs(across), 0, 1)
     disc = np.clip(cell / 2 + 0.5 - np.hypot(x, y), 0, 1)
     return (line * disc).astype(np.float32)

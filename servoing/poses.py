@@ -169,7 +169,9 @@ def displaced(pose: Pose, rotation: ArrayLike, shift: ArrayLike) -> Pose:
 
 def twist_at(point: Vector, twist: Twist) -> Twist:
     """The same motion, with the linear velocity of a (3,) point in the camera's frame in place of the camera's own."""
-    return np.concatenate([twist[:3] + np.cross(twist[3:], point), twist[3:]])
+    linear, angular = twist[:3], twist[3:]
+    velocity = linear + np.cross(angular, point)
+    return np.concatenate([velocity, angular])
 
 
 def moved(camera_from_object: Pose, twist: Twist, dt: float) -> Pose:

@@ -17,12 +17,14 @@ def look_at(eye: ArrayLike, target: ArrayLike) -> Pose:
 
     The world's +Z is up. Straight down, +X is up in the image.
     """
-    forward = np.asarray(target, float) - np.asarray(eye, float)
+    position = np.asarray(eye, float)
+    aim = np.asarray(target, float)
+    forward = aim - position
     forward /= np.linalg.norm(forward)
     is_vertical = abs(forward[2]) >= 1 - 1e-9
     right = np.cross(forward, [1, 0, 0] if is_vertical else [0, 0, 1])
     right /= np.linalg.norm(right)
     camera_from_world = np.eye(4)
     camera_from_world[:3, :3] = right, np.cross(forward, right), forward
-    camera_from_world[:3, 3] = -camera_from_world[:3, :3] @ np.asarray(eye)
+    camera_from_world[:3, 3] = -camera_from_world[:3, :3] @ position
     return camera_from_world

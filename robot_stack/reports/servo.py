@@ -60,9 +60,10 @@ def plot_runs(results: RunsByLaw) -> Figure:
         for run in runs:
             errors = np.array([run.error_at(index) for index in range(len(run.steps))])
             speeds = np.linalg.norm([step.twist.reshape(2, 3) for step in run.steps], axis=2)
+            seconds = np.arange(len(run.steps)) * run.dt
             curves = (100 * errors[:, 0], errors[:, 1], [step.score for step in run.steps], *speeds.T)
             for axes, curve in zip(over_time, curves, strict=True):
-                axes.plot(np.arange(len(curve)) * run.dt, curve, **style)
+                axes.plot(seconds, curve, **style)
             x, y, _ = 100 * _object_from_camera(run.poses).translation.T
             path.plot(x, y, marker="o", markevery=[-1], markersize=3, **style)
         path.plot([], [], color=f"C{number}", label=law.replace("$", r"\$"))

@@ -54,6 +54,7 @@ def generate(kind: str, seed: int, look: str | None = None, unusual: bool = Fals
     usual_look = str(look_rng.choice(LOOKS, p=generator.look_shares))
     build = generator.unusual if unusual else generator.usual
     solid = build(form_rng)
-    solid = solid.moved((0, 0, -solid.vertices[:, 2].max()))
+    top = float(solid.vertices[:, 2].max())
+    solid = solid.moved((0, 0, -top))
     texture = object_texture(look_rng, look or usual_look)
     return Shape(solid.vertices, solid.faces, solid.uv, texture, solid.parts)

@@ -85,9 +85,10 @@ def _toy(rng: Generator) -> Solid:
             piece = ellipsoid(rng.uniform(0.012, 0.04, 3), sides=10)
         else:
             piece = bar(rng, rng.uniform(0.05, 0.2), *rng.uniform(0.01, 0.045, 2))
-        turned = Rotation.from_euler("xz", [rng.uniform(0, 1.3) ** 2, rng.uniform(0, 2 * np.pi)])
-        piece = piece.moved(size * rng.uniform([-0.4, -0.4, 0], [0.4, 0.4, 0.8]), turned.as_matrix())
-        pieces.append(piece.moved((0, 0, max(0, -piece.vertices[:, 2].min()))))
+        rotation = Rotation.from_euler("xz", [rng.uniform(0, 1.3) ** 2, rng.uniform(0, 2 * np.pi)])
+        piece = piece.moved(size * rng.uniform([-0.4, -0.4, 0], [0.4, 0.4, 0.8]), rotation.as_matrix())
+        bottom = float(piece.vertices[:, 2].min())
+        pieces.append(piece.moved((0, 0, max(0, -bottom))))
     return join(*pieces)
 
 

@@ -59,7 +59,9 @@ def _apple(rng: Generator) -> Solid:
     hollow = rng.uniform(0.1, 0.45) * np.exp(-((out / rng.uniform(0.25, 0.45)) ** 2)) * (up > 0)
     profile = np.c_[radius * abs(out) * (1 + rng.uniform(0, 0.16) * up), half_height * (1 + up - hollow)]
     azimuths = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)
-    lobes = 1 + rng.uniform(0, 0.05) * np.cos(rng.integers(2, 6) * azimuths)
+    lobe_depth = rng.uniform(0, 0.05)
+    lobe_count = int(rng.integers(2, 6))
+    lobes = 1 + lobe_depth * np.cos(lobe_count * azimuths)
     lean = Rotation.from_euler("x", rng.normal(0, 0.08)).as_matrix()
     return turn(profile, oval(SIDES) * lobes[:, None]).moved(matrix=lean)
 
