@@ -169,7 +169,8 @@ def _choose_camera(document: dict[Any, Any], name: str | None, path: Path) -> li
 def _sort_keys(entries: list[tuple[str, Any]], path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values of the known keys, under our names for them, and those of the others, under their own."""
     fields: dict[str, Any] = {}
-    unknown, spellings = {}, {}
+    unknown: dict[str, Any] = {}
+    spellings: dict[str, str] = {}
     for key, value in entries:
         field = _FIELD_OF.get(_plain_key(key))
         # Scripts also save the `roi` of cv2.getOptimalNewCameraMatrix, which says nothing of the raw image.

@@ -12,7 +12,7 @@ import trimesh
 from PIL import Image
 
 from robot_stack.files.images import FORMATS
-from robot_stack.files.meshes.atlas import PLAIN_GREY, MeshPart
+from robot_stack.files.meshes.atlas import PLAIN_GREY, MeshPart, Uv
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class ObjFile:
         part = MeshPart(np.array(mesh.vertices), np.array(mesh.faces), material.colour)
         uv = getattr(mesh.visual, "uv", None)
         if material.texture_name and (image := self._texture(material.texture_name)):
-            if np.shape(uv) == (len(mesh.vertices), 2):
+            if uv is not None and np.shape(uv) == (len(mesh.vertices), 2):
                 return [_with_texture(part, np.array(uv), image, material)]
             log.warning("%s has faces without texture coordinates, which lack their colours.", self._path)
         colours = mesh.visual.vertex_colors if mesh.visual.kind == "vertex" else mesh.vertex_attributes.get("color")
@@ -147,7 +147,7 @@ def _parse_texture_map(statement: str, material: MtlMaterial) -> None:
     material.texture_name = statement
 
 
-def _with_texture(part: MeshPart, uv: np.ndarray, image: Image.Image, material: MtlMaterial) -> MeshPart:
+def _with_texture(part: MeshPart, uv: Uv, image: Image.Image, material: MtlMaterial) -> MeshPart:
     """The texture takes the place of `Kd`, as in Blender and MeshLab, whose exports leave any grey there."""
     uv = uv * material.option("s", (1, 1)) + material.option("o", (0, 0))
     part = replace(part, uv=uv, image=image, wrap=("clamp", "clamp") if material.is_clamped else part.wrap)

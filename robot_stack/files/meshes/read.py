@@ -66,7 +66,7 @@ def read_mesh(path: str | Path, scale: float = 1.0, up: str | None = None) -> Me
         mesh = decimate(mesh, MAX_KEPT_TRIANGLES // 2)
     if not len(mesh.faces) or np.count_nonzero(np.ptp(mesh.vertices, axis=0)) < 2:
         raise InputError(f"{path} has no surface: its triangles are only lines or specks. Export it again.")
-    return mesh._replace(vertices=mesh.vertices - (0, 0, mesh.vertices[:, 2].max()))
+    return mesh._replace(vertices=mesh.vertices - np.array([0, 0, mesh.vertices[:, 2].max()]))
 
 
 def _load(path: Path) -> Mesh:

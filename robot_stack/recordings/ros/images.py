@@ -94,7 +94,7 @@ def _raw_pixels(message: Any, sample_type: str, channels: int, topic: str) -> ND
 def _decompress(data: bytes, topic: str) -> Image.Image:
     try:
         picture = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "TIFF", "WEBP"))
-        check_frame_size(*picture.size, topic)
+        check_frame_size(picture.width, picture.height, topic)
         picture.load()
     except OSError, SyntaxError, Image.DecompressionBombError:
         raise InputError(f"{topic} holds an image that is no whole JPEG or PNG. Record it as one, or raw.") from None

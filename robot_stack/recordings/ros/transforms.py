@@ -33,7 +33,7 @@ def lookup_transform(bag: BagReader, target: str, source: str) -> Pose | None:
 
     def ancestors(frame: str) -> dict[str, Pose]:
         """`ancestor_from_frame` for the frame itself and each one above it."""
-        poses = {frame: np.eye(4)}
+        poses: dict[str, Pose] = {frame: np.eye(4)}
         while frame in parents and parents[frame][0] not in poses:
             parent, transform = parents[frame]
             poses[parent] = pose_of(transform) @ poses[frame]

@@ -69,6 +69,15 @@ def test_raw_encodings_with_padded_rows_keep_their_colours(tmp_path, encoding, p
     assert np.allclose(frame.rgb, RGB, atol=3)
 
 
+def test_nv12_and_a_jpeg_compressed_in_rgb_order_keep_their_colours(tmp_path):
+    luma, chroma = np.split(cv2.cvtColor(RGB, cv2.COLOR_RGB2YUV_I420), [48])
+    with Bag(tmp_path) as bag:
+        bag.image("/nv12", 0, np.vstack([luma, chroma.reshape(2, -1).T.reshape(24, 64)]), "nv12")
+        bag.compressed("/jpeg", 0, cv2.imencode(".jpg", RGB)[1].tobytes(), "rgb8; jpeg compressed rgb8")
+    for topic in ("nv12", "jpeg"):
+        assert np.allclose(next(read_recording(bag.path, colour_topic=topic)).rgb, RGB, atol=3)
+
+
 @pytest.mark.parametrize("codec", ["png", "rvl"])
 @pytest.mark.parametrize("encoding", ["16UC1", "32FC1"])
 def test_compressed_colour_and_depth(tmp_path, encoding, codec):
