@@ -25,6 +25,7 @@ WORKSPACE_LEVELS = 4  # folders above the URDF in which other packages are sough
 HOME_TOLERANCE = 0.01  # radians past a limit, for limits rounded to 3.14
 PYBULLET_MESHES = (".obj", ".stl", ".dae", ".vtk")
 
+_PROLOG_OR_COMMENT = re.compile(r"<\?xml.*?(\?>|\Z)|<!--.*?(-->|\Z)", re.DOTALL)
 _IN_PACKAGE = re.compile(r"(?:package://|model://|(?:file://)?\$\(find +)([^/)]+)\)?/+(.*)")
 
 
@@ -53,14 +54,16 @@ def load_urdf(path: Path, home: Mapping[str, float], finger_joints: Collection[s
 
 
 def _parse_xml(content: bytes, path: Path) -> Element:
-    """Parsed without namespaces, as ROS does: Gazebo's and Drake's prefixes are often not declared."""
+    """As leniently as ROS parses it: Gazebo's prefixes are often not declared, and prologs and comments are loose."""
+    text = content.decode("utf-8-sig", errors="replace").rstrip("\0")
+    text = _PROLOG_OR_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)  # lines keep their numbers
     builder = ElementTree.TreeBuilder()
     parser = expat.ParserCreate()
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end
     try:
-        parser.Parse(content.lstrip(), True)
-    except (expat.ExpatError, LookupError, ValueError) as error:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
         raise InputError(f"{path}: not valid XML: {error}.") from None
     return builder.close()
 

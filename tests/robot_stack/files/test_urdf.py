@@ -39,7 +39,7 @@ def package(tmp_path, monkeypatch):
 
 def simulate(package, text):
     """The side of the base's cube and the height of the shoulder, as pybullet has them."""
-    (package / "urdf/arm.urdf").write_text(text)
+    (package / "urdf/arm.urdf").write_text(text, "utf-8")
     file, client = load_urdf(package / "urdf/arm.urdf", HOME), Client()
     with quiet():
         body = client.loadURDF(str(file), useFixedBase=True)
@@ -65,6 +65,11 @@ def test_a_mesh_is_found_in_the_package_that_it_names(package, mesh, side):
 def test_an_ascii_stl_keeps_its_shape(package):
     trimesh.creation.box([0.5] * 3).export(package / "meshes/text.STL", "stl_ascii")
     assert simulate(package, URDF.replace("MESH", "../meshes/text.STL"))[0] == pytest.approx(0.5, abs=0.02)
+
+
+def test_xml_that_only_ros_and_pybullet_accept_is_read(package):
+    text = '\ufeff<!-- made by hand -- and loosely -->\n<?xml version="0.0" ?>\n' + URDF + "\n\0"
+    assert simulate(package, text.replace("MESH", "../meshes/base.stl")) == pytest.approx((0.2, 0.3), abs=0.02)
 
 
 def as_xacro(definitions):
