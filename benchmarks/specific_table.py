@@ -1,19 +1,18 @@
 """Specific objects on the simulated table, among look-alikes that were never taught."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.data import data_folder
 from benchmarks.tables import rate, section, table
+from recognition import Finder, Recogniser, Tabletop, train_from_photos
 from recognition.detection import ACCEPTED
-from recognition.finder import Finder
-from recognition.recogniser import Recogniser
-from recognition.tabletop import Tabletop, find_table, segment
-from recognition.training import train_from_photos
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes
+from robot_stack.teaching.synthetic.object_views import Style, portraits
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import generate
@@ -23,78 +22,135 @@ SEED = 2_000_000
 CLOSE = ViewConditions(distance=(0.28, 0.4), elevation_deg=(40, 70), depth_noise=(0.001, 0.003), sizes=((640, 480),))
 TABLES, PER_TABLE, VIEWS = 12, 4, 4
 SIZE_SPREAD = 0.15
+MAY_BE = 0.15  # score from which a fetch looks closer
 PHOTOS = slice(10, 22, 2)  # six of the reference views, all round at 30 degrees
 PEPSI = "gendp_pepsi"
 FRUIT = ("ycb_banana", "ycb_lemon", "ycb_pear", "ycb_tennis_ball", "ycb_orange", "ycb_sponge")
+TAUGHT_MUGS = 4
+MUG_PAINT = np.array([[[40, 90, 190]]], np.uint8)
+MUG_PHOTOS = [Style((400, 400), (4, 6), (35, 65), roll_deg=2, on_clutter=0, blur=(0.3, 0.6))] * 8
+METHOD = f"""
+One {{source}} object is taught alone, and stands at any yaw among three that were never taught. Each trial is one
+segment of one noisy 640×480 frame, from 0.28 to 0.4 m and 40° to 70° up. Cans are scaled by up to ±{SIZE_SPREAD:.0%}.
+All the mugs are painted one colour, so that only shape tells them apart. "May be" is a score from {MAY_BE}. Thresholds
+were tuned on seven of the cans, the Pepsi among them, on the banana, and on ten mugs other than these.
+"""
+
+
+class Frame(NamedTuple):
+    """A view, the names of the shapes in it, and its segmentation."""
+
+    names: list[str]
+    view: TableView
+    table: Tabletop
 
 
 class Tally(NamedTuple):
-    """Scores of the segments that are the object and in full view, and of all those that are something else."""
+    """Scores of the segments that are the object in full view, another object, and a smaller copy of it."""
 
     own: list[float]
     other: list[float]
+    smaller: list[float]
 
 
 def run() -> str:
-    data, rng = data_folder(), np.random.default_rng(SEED)
-    if data is None:
-        cans = {f"can {n}": generate("can", SEED + n, "labelled") for n in range(8)}
-    else:
-        cans = {path.parent.name: Shape(*read_mesh(path)) for path in sorted(data.glob("objects/can/*/model.obj"))}
-    first = PEPSI if data else next(iter(cans))
+    rng = np.random.default_rng(SEED)
+    rows = [*_can_rows(rng), *_banana_rows(rng), *_mug_rows(np.random.default_rng(SEED))]
+    header = ("Taught", "Found, in full view", "Found, or may be", "Others accepted", "A copy 15% smaller accepted")
+    source = "third-party" if data_folder() else "generated"
+    return section("Specific objects on the table", METHOD.format(source=source), table(header, rows))
+
+
+def _can_rows(rng: np.random.Generator) -> Iterator[tuple[str, ...]]:
+    cans = _meshes("can") or {f"can {n}": generate("can", SEED + n, "labelled") for n in range(8)}
+    first = PEPSI if PEPSI in cans else next(iter(cans))
     frames = list(_frames(cans, first, SIZE_SPREAD, TABLES, rng))
-    by_mesh = {name: _tally(name, teach_from_shapes([can], True).recogniser, frames) for name, can in cans.items()}
+    by_mesh = {name: _tally(name, _from_mesh(can), frames) for name, can in cans.items()}
+    yield _row(f"{first}, from its mesh", [by_mesh.pop(first)])
+    yield _row(f"Each of the other {len(by_mesh)} cans, from its mesh", by_mesh.values())
     photos = [view.rgb for view in reference_views(cans[first])[PHOTOS]]
-    rows = [
-        _row(f"{first}, from its mesh", [by_mesh.pop(first)]),
-        _row(f"Each of the other {len(by_mesh)} cans, from its mesh", by_mesh.values()),
-        _row(
-            f"{first}, from six renders as photos",
-            [_tally(first, train_from_photos(photos, specific=True).recogniser, frames)],
-        ),
-    ]
-    if data:
+    by_photos = _tally(first, train_from_photos(photos, specific=True).recogniser, frames)
+    yield _row(f"{first}, from six renders as photos", [by_photos])
+
+
+def _banana_rows(rng: np.random.Generator) -> Iterator[tuple[str, ...]]:
+    if data := data_folder():
         fruit = {name: Shape(*read_mesh(data / "objects" / "misc" / name / "model.obj")) for name in FRUIT}
-        banana = teach_from_shapes([fruit[FRUIT[0]]], specific=True).recogniser
-        tally = _tally(FRUIT[0], banana, list(_frames(fruit, FRUIT[0], 0, TABLES // 2, rng)))
-        rows.append(_row(f"A plain banana ({banana.method}), from its mesh, among fruit", [tally]))
-    return section(
-        "Specific objects on the table",
-        f"One {'third-party' if data else 'generated'} object is taught alone, and stands at any yaw with three that "
-        "were never taught. Each figure is for a single noisy 640×480 frame, from 0.28 to 0.4 m and 40° to 70°; a "
-        f"fetch takes several. Cans are scaled by up to ±{SIZE_SPREAD:.0%} from the mesh that was taught. A score "
-        "from 0.15 to 0.5 means that it may be the object. Thresholds were set on generated objects and on other "
-        "views of seven of these cans, the Pepsi among them, and the banana.",
-        table(("Taught", "Found, when in full view", "Found, or may be", "Others accepted (target 0)"), rows),
-    )
+        frames = list(_frames(fruit, FRUIT[0], 0, TABLES // 2, rng))
+        yield _row(
+            "A plain banana, from its mesh, among fruit", [_tally(FRUIT[0], _from_mesh(fruit[FRUIT[0]]), frames)]
+        )
+
+
+def _mug_rows(rng: np.random.Generator) -> Iterator[tuple[str, ...]]:
+    mugs, taught, frames = _mug_scenes(rng)
+    by_mesh = [_tally(name, _from_mesh(mugs[name]), frames) for name in taught]
+    yield _row(f"Each of {len(taught)} plain mugs, from its mesh, among {len(mugs)}", by_mesh)
+    by_photos = [_tally(name, _from_portraits(mugs[name]), frames) for name in taught]
+    yield _row(f"The same, from {len(MUG_PHOTOS)} renders as photos", by_photos)
+
+
+def _mug_scenes(rng: np.random.Generator) -> tuple[dict[str, Shape], list[str], list[Frame]]:
+    """The mugs, the names of those to teach, and frames in which each of those, or its smaller copy, stands."""
+    shapes = _meshes("cup") or {f"mug {n}": generate("cup", SEED + n) for n in range(20)}
+    untuned = list(shapes)[1::2]
+    mugs = {name: replace(shapes[name], texture=MUG_PAINT) for name in untuned}
+    taught, frames = untuned[:TAUGHT_MUGS], []
+    for name in taught:
+        others = {other: mug for other, mug in mugs.items() if other != name}
+        copy = {_smaller(name): mugs[name].scaled(1 - SIZE_SPREAD)}
+        frames += _frames(mugs, name, 0, 2, rng)
+        frames += _frames(others | copy, _smaller(name), 0, 1, rng)
+    return mugs, taught, frames
+
+
+def _meshes(kind: str) -> dict[str, Shape]:
+    data = data_folder()
+    paths = sorted(data.glob(f"objects/{kind}/*/model.obj")) if data else []
+    return {path.parent.name: Shape(*read_mesh(path)) for path in paths}
+
+
+def _from_mesh(shape: Shape) -> Recogniser:
+    return teach_from_shapes([shape], specific=True).recogniser
+
+
+def _from_portraits(shape: Shape) -> Recogniser:
+    (views,) = portraits([shape], MUG_PHOTOS)
+    return train_from_photos([view.rgb for view in views], specific=True).recogniser
+
+
+def _smaller(name: str) -> str:
+    return f"{name}, smaller"
 
 
 def _frames(
     shapes: Mapping[str, Shape], always: str, spread: float, tables: int, rng: np.random.Generator
-) -> Iterator[tuple[list[str], TableView]]:
+) -> Iterator[Frame]:
     others = [name for name in shapes if name != always]
     for _ in range(tables):
         names = [always, *rng.choice(others, PER_TABLE - 1, replace=False).tolist()]
         sized = [shapes[name].scaled(rng.uniform(1 - spread, 1 + spread)) for name in names]
-        yield from ((names, view) for view in table_views(sized, VIEWS, rng, CLOSE))
+        for view in table_views(sized, VIEWS, rng, CLOSE):
+            if found := Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix):
+                yield Frame(names, view, found)
 
 
-def _tally(name: str, recogniser: Recogniser, frames: Sequence[tuple[list[str], TableView]]) -> Tally:
-    finder, tally = Finder({name: recogniser}), Tally([], [])
-    for names, view in frames:
-        plane = find_table(view.depth, view.camera_matrix)
-        segments = segment(view.rgb, view.depth, view.camera_matrix, plane) if plane else []
-        labels = finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, segments), [name])
-        for thing, scores in zip(segments, labels, strict=True):
-            shown, _ = view.shape_in(thing.mask)
-            if shown < 0 or names[shown] != name:
+def _tally(name: str, recogniser: Recogniser, frames: Sequence[Frame]) -> Tally:
+    finder, tally = Finder({name: recogniser}), Tally([], [], [])
+    for frame in frames:
+        for segment, scores in zip(frame.table.segments, finder.label(frame.table, [name]), strict=True):
+            index, _ = frame.view.shape_in(segment.mask)
+            shown = frame.names[index] if index >= 0 else None
+            if shown == _smaller(name):
+                tally.smaller.append(scores[name].probability)
+            elif shown != name:
                 tally.other.append(scores[name].probability)
-            elif not (thing.cut or thing.hidden):
+            elif not (segment.cut or segment.hidden):
                 tally.own.append(scores[name].probability)
     return tally
 
 
-def _row(title: str, tallies: Sequence[Tally]) -> tuple[str, ...]:
-    own, other = (np.concatenate(scores) for scores in zip(*tallies, strict=True))
-    accepted = f"{np.sum(other >= ACCEPTED)} of {len(other)}"
-    return title, rate(np.sum(own >= ACCEPTED), len(own)), rate(np.sum(own >= 0.15), len(own)), accepted
+def _row(title: str, tallies: Iterable[Tally]) -> tuple[str, ...]:
+    own, *wrong = (np.concatenate(scores) for scores in zip(*tallies, strict=True))
+    accepted = (f"{np.sum(scores >= ACCEPTED)} of {len(scores)}" if len(scores) else "" for scores in wrong)
+    return title, rate(np.sum(own >= ACCEPTED), len(own)), rate(np.sum(own >= MAY_BE), len(own)), *accepted

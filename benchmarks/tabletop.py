@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.data import data_folder
+from benchmarks.on_table.ablations import SHARE, train_ablations
 from benchmarks.on_table.stock import stock_items
 from benchmarks.on_table.trials import IN_VIEW, USUAL, Trial, items, run_trials
 from benchmarks.tables import rate, section, table
+from recognition.tabletop import Tabletop
 from robot_stack.library.builtin import KINDS
 from robot_stack.library.library import Library
 
@@ -22,39 +24,44 @@ HEADER = (
     "Mean mask IoU",
 )
 METHOD = """
-{objects} stand at random yaws, five to a table and 3 to 12 cm apart. The camera is 0.35 to 0.8 m away and
-45° to 75° up, at 320×240 or 640×480, with 1.5 mm of depth noise and 1% of holes.
-Each object is judged from a single frame, in every
-frame that shows it, so the trials of one object are not independent and the intervals are too narrow.
-"In full view" means that 90% of its true outline shows; one that was not segmented counts as wrong. Wrong names are
-counted however little of an object shows, and IoU from half of it on. The models learned from generated objects alone.
+{objects} stand at random yaws, five to a table and 3 to 12 cm apart, seen from 0.35 to 0.8 m and 45° to 75° up, at
+320×240 or 640×480 with 1.5 mm of depth noise. Each object counts in every frame that shows it, so the intervals are too
+narrow. "In full view" is 90% of its silhouette; a missed segment counts as wrong. The models learned from generated
+objects alone.
 """
-THIRD_PARTY = """
-Assumed sizes are varied by ±15%. These meshes are no blind test: the generators were widened where other views of them
-failed, as with an apple and a thick-walled mug. The meshes that come with pybullet are one: a mug, six toys and 24
-random solids, at 6 to 18 cm. Those that get a name there are a toy brick of 15 cm and solids built of cuboids.
+TUNING = "The generators were tuned on these meshes, but not on pybullet's (a mug, six toys and 24 random solids).\n"
+ABLATIONS = f"""
+Ablations, on the frames of "All". Each is trained anew on {SHARE:.0%} as many shapes as the built-in models, with their
+settings. Appearance is the Gabor features of the masked crop, and so includes the silhouette that depth gives.
 """
 
 
 def run() -> str:
     finder = Library.builtin().finder()
-    usual = run_trials(finder, KINDS, items(), rounds=5)
+
+    def built_in(frame: Tabletop) -> list[dict[str, float]]:
+        return [{name: score.probability for name, score in own.items()} for own in finder.label(frame, KINDS)]
+
+    ablations = train_ablations()
+    usual, *ablated = run_trials([built_in, *ablations.values()], items(), rounds=5)
     noisy = replace(USUAL, depth_noise=(0.003, 0.003), gap=(0.03, 0.05))
-    rows = [("Target", "≥ 95%", "", "", "≤ 2%", "≥ 0.9"), _row("All", usual)]
-    rows += [
-        _row("Meshes that come with pybullet", run_trials(finder, KINDS, stock_items(), 2)),
-        _row("3 mm of noise, eight objects 3 to 5 cm apart", run_trials(finder, KINDS, items(), 2, noisy, 8)),
-        _row("1 to 2 cm apart", run_trials(finder, KINDS, items(), 1, replace(USUAL, gap=(0.01, 0.02)))),
-        _row("Touching, or under 1 cm apart", run_trials(finder, KINDS, items(), 1, replace(USUAL, gap=(0, 0.01)))),
+    rows = [
+        _row("All", usual),
+        _row("Meshes that come with pybullet", *run_trials([built_in], stock_items(), 2)),
+        _row("3 mm of noise, eight objects 3 to 5 cm apart", *run_trials([built_in], items(), 2, noisy, 8)),
+        _row("1 to 2 cm apart", *run_trials([built_in], items(), 1, replace(USUAL, gap=(0.01, 0.02)))),
+        _row("Touching, or under 1 cm apart", *run_trials([built_in], items(), 1, replace(USUAL, gap=(0, 0.01)))),
     ]
     kinds = dict.fromkeys(item.kind for item in items())
     by_kind = [_kind_row(kind, [trial for trial in usual if trial.item.kind == kind]) for kind in kinds]
     objects = f"{len(items())} {'third-party meshes' if data_folder() else 'generated objects of unseen seeds'}"
     return section(
         "Recognition on the table",
-        METHOD.format(objects=objects) + (THIRD_PARTY.lstrip() if data_folder() else ""),
+        METHOD.format(objects=objects) + (TUNING if data_folder() else ""),
         table(HEADER, rows),
         table(("Kind", "Labelled right, in full view", "Given a wrong name", "Mean mask IoU"), by_kind),
+        ABLATIONS,
+        table(("Features", *HEADER[1:-1]), [_row(*pair)[:-1] for pair in zip(ablations, ablated, strict=True)]),
     )
 
 

@@ -1,20 +1,22 @@
 """Objects dealt out to simulated tables, and what a recogniser makes of each."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import ceil
 
 import numpy as np
 
 from benchmarks.data import data_folder
 from recognition.detection import ACCEPTED
-from recognition.finder import Finder
-from recognition.tabletop import Tabletop, find_table, segment
+from recognition.tabletop import Segment, Tabletop
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import KINDS, generate
 from simulation.shape import Shape
+
+type Labeller = Callable[[Tabletop], list[dict[str, float]]]  # for each segment, the probability of each name
 
 FIRST_SEED = 2_000_000
 USUAL = ViewConditions((0.03, 0.12), (0.35, 0.8), (45, 75), (0.0015, 0.0015), ((320, 240), (640, 480)))
@@ -69,21 +71,23 @@ def items() -> tuple[Item, ...]:
 
 
 def run_trials(
-    finder: Finder,
-    names: Sequence[str],
+    labellers: Sequence[Labeller],
     shown: Sequence[Item],
     rounds: int,
     conditions: ViewConditions = USUAL,
     table_size: int = 5,
-) -> list[Trial]:
-    """Each round deals every item out to a table, and takes one frame aimed at each."""
+) -> list[list[Trial]]:
+    """Each labeller's trials. A round deals every item out to a table, and takes one frame aimed at each."""
     rng = np.random.default_rng(FIRST_SEED)
-    trials: list[Trial] = []
+    trials: list[list[Trial]] = [[] for _ in labellers]
     for _ in range(rounds):
-        for indices in np.array_split(rng.permutation(len(shown)), -(-len(shown) // table_size)):
-            table = [_resized(shown[index], rng) for index in indices]
-            for view in table_views([item.shape for item in table], len(table), rng, conditions):
-                trials += _judge(finder, names, table, view)
+        for indices in np.array_split(rng.permutation(len(shown)), ceil(len(shown) / table_size)):
+            standing = [_resized(shown[index], rng) for index in indices]
+            for view in table_views([item.shape for item in standing], len(standing), rng, conditions):
+                table = Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix)
+                segments = table.segments if table else []
+                for own, labeller in zip(trials, labellers, strict=True):
+                    own += _frame_trials(standing, view, segments, labeller(table) if segments else [])
     return trials
 
 
@@ -92,14 +96,12 @@ def _resized(item: Item, rng: np.random.Generator) -> Item:
     return replace(item, shape=item.shape.scaled(factor))
 
 
-def _judge(finder: Finder, names: Sequence[str], table: Sequence[Item], view: TableView) -> Iterator[Trial]:
-    plane = find_table(view.depth, view.camera_matrix)
-    segments = segment(view.rgb, view.depth, view.camera_matrix, plane) if plane else []
-    scores = finder.label(Tabletop(view.rgb, view.depth, view.camera_matrix, plane, segments), names) if plane else []
-    scores = [{name: score.probability for name, score in own.items()} for own in scores]
+def _frame_trials(
+    standing: Sequence[Item], view: TableView, segments: Sequence[Segment], scores: Sequence[dict[str, float]]
+) -> Iterator[Trial]:
     accepted = [[name for name in sorted(own, key=own.__getitem__) if own[name] >= ACCEPTED] for own in scores]
     owners = [view.shape_in(found.mask)[0] for found in segments]
-    for index, item in enumerate(table):
+    for index, item in enumerate(standing):
         truth = view.ids == index
         if not truth.any():
             continue

@@ -9,6 +9,7 @@ import numpy as np
 
 from recognition.arrays import CameraMatrix, Depth, Floats, Indices, Labels, Mask, Points, Vector
 from recognition.geometry import back_project
+from recognition.image.morphology import fill_components
 from recognition.tabletop.occupancy import (
     FINEST_CELL,
     SQUARE,
@@ -17,7 +18,6 @@ from recognition.tabletop.occupancy import (
     OccupancyGrid,
     close_and_fill,
     cluster_cells,
-    filled,
     fit_rim,
     hull,
 )
@@ -255,7 +255,7 @@ def _within_rim(mask: Binary, cloud: _OrganisedCloud) -> Binary:
     x, y, z, _ = cloud
     highest = cv2.minMaxLoc(z, mask)[1]
     top = mask.view(bool) & (z > highest - TOP_BAND)
-    opening = hull(top.view(np.uint8)) > filled(mask)
+    opening = hull(top.view(np.uint8)) > fill_components(mask)
     if np.count_nonzero(opening) > MIN_OPENING * mask.size and (rim := fit_rim(x[top], y[top], z[top])):
         on_rim = top & (rim.residuals(x, y) < 1)
         return hull(on_rim.view(np.uint8))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognition.arrays import Floats, Indices, Labels, Mask, Matrix, Vector
+from recognition.image.morphology import fill_components
 
 type Binary = NDArray[np.uint8]  # (h, w) 0 or 1: a mask as OpenCV takes it
 
@@ -94,21 +95,15 @@ class Circle(NamedTuple):
         return (np.hypot(x - self.x, y - self.y) - self.radius) / tolerance
 
 
-def filled(mask: Binary) -> Binary:
-    """A mask with its holes filled."""
-    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(mask.copy(), outlines, -1, 1, cv2.FILLED)
-
-
 def hull(mask: Binary) -> Binary:
-    """The convex hull of a mask that is not empty."""
+    """The convex hull of a mask that is not empty, from its contours alone, which is quick enough to track with."""
     outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.concatenate(outlines)), 1)
 
 
 def close_and_fill(mask: Binary) -> Binary:
     """A morphological closing that also fills every hole which the dilation encloses."""
-    return cv2.erode(filled(cv2.dilate(mask, SQUARE)), SQUARE)
+    return cv2.erode(fill_components(cv2.dilate(mask, SQUARE)).view(np.uint8), SQUARE)
 
 
 def fit_rim(x: Vector, y: Vector, z: Vector) -> Circle | None:

@@ -6,6 +6,7 @@ from functools import cache
 from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognition.arrays import Flags
 from recognition.categoriser.classifier import Categoriser
@@ -108,15 +109,21 @@ def teach_from_shapes(
 
 def builtin_recognisers(kinds: Sequence[str] = KINDS) -> dict[str, Recogniser]:
     """Train on generated objects alone; it takes a few minutes."""
+    samples, sample_kinds = builtin_samples()
+    return {kind: _builtin(kind, sample_kinds == kind, samples) for kind in kinds}
+
+
+def builtin_samples(share: float = 1.0) -> tuple[SegmentSamples, NDArray[np.str_]]:
+    """The built-in classes' training segments, or those of a `share` as many shapes; and the (n,) kind of each."""
     rng = np.random.default_rng(0)
-    orders = [(name, False) for name in MIX for _ in range(BUILTIN_SHAPES)]
-    orders += [(name, True) for name, count in UNUSUAL.items() for _ in range(count)]
-    names = np.array([name for name, _ in orders])
+    orders = [(kind, False) for kind in MIX for _ in range(round(share * BUILTIN_SHAPES))]
+    orders += [(kind, True) for kind, count in UNUSUAL.items() for _ in range(round(share * count))]
     shapes = [
-        jitter_shape(generate(name, n, unusual=rare), BUILTIN_SPREAD, rng) for n, (name, rare) in enumerate(orders)
+        jitter_shape(generate(kind, seed, unusual=unusual), BUILTIN_SPREAD, rng)
+        for seed, (kind, unusual) in enumerate(orders)
     ]
     samples = sample_segments(shapes, BUILTIN_VIEWS, METHODS, CROWDED)
-    return {kind: _builtin(kind, names[samples.shapes] == kind, samples) for kind in kinds}
+    return samples, np.array([kind for kind, _ in orders])[samples.shapes]
 
 
 def _builtin(kind: str, is_member: Flags, samples: SegmentSamples) -> Recogniser:
