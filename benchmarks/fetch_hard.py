@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.fetching.baselines import look_once_then_move
-from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, row, run_all, source, stock, untrue
+from benchmarks.fetching.trials import CATEGORIES, FIRST_SEED, HEADER, graspable, row, run_all, source, stock, untrue
 from benchmarks.tables import section, table
 from robot_stack.files.scenes import Push, Scene, Sensors
 from robot_stack.robot.description import read_arm
@@ -22,16 +22,17 @@ XARM = Path(__file__).parents[1] / "configs/arms/xarm6.yaml"
 
 
 def run() -> str:
-    pushed = graspable(SceneSampler(stock(), settings=Scene().model_copy(update={"push": Push(id=TARGET)})), 3000)
+    pushed = graspable(
+        SceneSampler(stock(), settings=Scene().model_copy(update={"push": Push(id=TARGET)})), EPISODES, 3000
+    )
     cases = [
-        ("Absent, out of reach or too wide", run_all(refusals()), "≥ 98%"),
+        ("Absent, out of reach or too wide", run_all(refusals())),
         (
             "Poor sensors, eight objects",
-            run_all(graspable(SceneSampler(stock(), settings=Scene(sensors=POOR), objects=8), 2000)),
-            "≥ 85%",
+            run_all(graspable(SceneSampler(stock(), settings=Scene(sensors=POOR), objects=8), EPISODES, 2000)),
         ),
-        ("Pushed 5 cm during the approach", run_all(pushed), "≥ 90%"),
-        ("xArm6", run_all(graspable(SceneSampler(stock(), read_arm(XARM)), 4000)), "≥ 85%"),
+        ("Pushed 5 cm during the approach", run_all(pushed)),
+        ("xArm6", run_all(graspable(SceneSampler(stock(), read_arm(XARM)), EPISODES, 4000))),
     ]
     rows = [row(*case) for case in cases]
     rows.insert(3, row("The same, looking once and then moving", run_all(pushed, task=look_once_then_move)))
@@ -43,15 +44,10 @@ def run() -> str:
 that is both far and too wide may be refused as either. The other rows leave out objects that are too wide.
 Poor sensors are 3 mm of depth noise, 100 ms of delay, and a hand-eye error of 5 mm and 1°. The baseline has
 the same search, pose estimate and grasps, and no servo.""",
-        table(HEADER, rows),
+        table(HEADER, graspable, rows),
         f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them.
-Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts, _ in cases for v in verdicts)}.""",
+Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts in cases for v in verdicts)}.""",
     )
-
-
-def graspable(tables: SceneSampler, seed: int) -> list[Episode]:
-    episodes = tables.episodes(CATEGORIES, 2 * EPISODES, FIRST_SEED + seed)
-    return [episode for episode in episodes if "delivered" in episode.expected][:EPISODES]
 
 
 def refusals() -> list[Episode]:

@@ -35,23 +35,22 @@ def run() -> str:
         library.teach("banana", meshes=[banana.mesh], specific=True)
         library.teach("shoe", meshes=[shoe.mesh for shoe in shoes[:TAUGHT_SHOES]])
         cases = [
-            ("The Pepsi among four other cans", among_cans.episodes(["pepsi"], 30, seed), "≥ 90%"),
+            ("The Pepsi among four other cans", among_cans.episodes(["pepsi"], 30, seed)),
             (
                 "Other cans alone, and `not_found`",
                 [among_cans.episode("pepsi", None, seed + n) for n in range(50, 60)],
-                "",
             ),
-            ("The banana, by the generic approach", among_all.episodes(["banana"], 10, seed + 100), ""),
-            ("Shoes that it was not taught from", among_all.episodes(["shoe"], 12, seed + 200), ""),
+            ("The banana, by the generic approach", among_all.episodes(["banana"], 10, seed + 100)),
+            ("Shoes that it was not taught from", among_all.episodes(["shoe"], 12, seed + 200)),
         ]
-        results = [(case, run_all(episodes, library), target) for case, episodes, target in cases]
+        results = [(case, run_all(episodes, library)) for case, episodes in cases]
     return section(
         TITLE,
         f"""Set and judged as above. The Pepsi and the banana are each taught from their one mesh with `--specific`, and
 stand at any yaw; the other cans are never taught. The shoe is taught from {TAUGHT_SHOES} meshes and tried on the other
 {len(shoes) - TAUGHT_SHOES}.""",
         table(HEADER, [row(*result) for result in results]),
-        f"Wrong objects and false deliveries: {untrue(verdict for _, verdicts, _ in results for verdict in verdicts)}.",
+        f"Wrong objects and false deliveries: {untrue(verdict for _, verdicts in results for verdict in verdicts)}.",
     )
 
 

@@ -23,6 +23,7 @@ class MotorisedArm(Skeleton):
         self._gap_target = model.opening
         closed, opened = model.finger_travel
         self._travel_per_metre = (opened - closed) / model.opening
+        self._hand = [link for link in (self.tool, *self.fingers) if len(self.link_vertices(link)) > 3]
         self.set_joints(self.home + joint_offsets)
         for joint, ratio in zip(self.fingers, model.finger_joints.values(), strict=True):
             client.resetJointState(self.body, joint, opened * ratio)
@@ -37,6 +38,14 @@ class MotorisedArm(Skeleton):
         """The gap in metres, and the newtons with which the motor presses each finger inwards."""
         position, _, _, effort = self.client.getJointState(self.body, self.fingers[0])
         return (position - self.model.finger_travel[0]) / self._travel_per_metre, -effort * self._travel_per_metre
+
+    def hand_vertices(self) -> list[np.ndarray]:
+        """(n, 3) vertices of the palm and of each finger link that has a collision mesh, in its own frame."""
+        return [self.link_vertices(link) for link in self._hand]
+
+    def hand_poses(self) -> list[np.ndarray]:
+        """`world_from_link` of the same links."""
+        return [self.link_pose(link) for link in self._hand]
 
     def aim_fingers(self, gap: float) -> None:
         if self._gap_target <= 0 < gap:

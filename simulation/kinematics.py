@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ MIN_SINGULAR_VALUE = 0.022  # of the Jacobian; below it the arm is too near a si
 PLANNING_CAUTION = 2.2  # times both of those, so that what was planned can be carried out
 DAMPING = 0.01
 POSTURE_GAIN = 4.0  # 1/s, at which a spare joint drifts towards the home posture
-SURFACE_POINTS = 60  # for each link, to check clearance with
+SURFACE_POINTS = 60  # corners of each link, to check clearance with; as many again lie between them
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,15 @@ class Skeleton:
         self.fingers = self._indices(model.finger_joints, joints, "movable joint")
         [self.tool] = self._indices([model.tool_link], {joint[12].decode(): joint[0] for joint in self.info}, "link")
         self.lower, self.upper, self.torques, self.speeds = np.array([self.info[j][8:12] for j in self.joints]).T
+        soft_limits = _soft_limits(model.urdf)
         endless = self.lower > self.upper
         self.lower[endless], self.upper[endless] = -np.inf, np.inf
+        for index, name in enumerate(model.home):
+            soft_lower, soft_upper = soft_limits.get(name, (-np.inf, np.inf))
+            self.lower[index], self.upper[index] = (
+                max(self.lower[index], soft_lower),
+                min(self.upper[index], soft_upper),
+            )
         self.home = np.array(list(model.home.values()))
 
     def set_joints(self, joints: np.ndarray) -> None:
@@ -67,6 +75,12 @@ class Skeleton:
 
     def link_pose(self, link: int) -> np.ndarray:
         return to_matrix(*self.client.getLinkState(self.body, link, computeForwardKinematics=True)[4:6])
+
+    def link_vertices(self, link: int) -> np.ndarray:
+        """(n, 3) vertices of a link's collision shape in its own frame, not about its centre of mass."""
+        vertices = np.reshape(self.client.getMeshData(self.body, link)[1], (-1, 3))
+        link_from_mass = to_matrix(*self.client.getDynamicsInfo(self.body, link)[3:5])
+        return vertices @ link_from_mass[:3, :3].T + link_from_mass[:3, 3]
 
     def tool_pose(self) -> np.ndarray:
         return self.link_pose(self.tool) @ self.model.link_from_tool
@@ -138,12 +152,22 @@ class Kinematics:
         self._arm.client.close()
 
     def _surface(self, link: int) -> np.ndarray:
-        """(n, 4) homogeneous points in the link's frame; pybullet gives them about the centre of mass."""
-        arm = self._arm
-        vertices = np.reshape(arm.client.getMeshData(arm.body, link)[1], (-1, 3))
-        vertices = vertices[:: len(vertices) // SURFACE_POINTS + 1]
-        link_from_mass = to_matrix(*arm.client.getDynamicsInfo(arm.body, link)[3:5])
-        return np.c_[vertices, np.ones(len(vertices))] @ link_from_mass.T
+        """(n, 4) homogeneous points in the link's frame. Midpoints fill the long faces, which have no corner."""
+        vertices = self._arm.link_vertices(link)
+        corners = vertices[:: len(vertices) // SURFACE_POINTS + 1]
+        points = np.concatenate([corners, (corners + np.roll(corners, len(corners) // 2, axis=0)) / 2])
+        return np.c_[points, np.ones(len(points))]
+
+
+def _soft_limits(urdf: Path) -> dict[str, tuple[float, float]]:
+    """The range of each joint that has a safety controller. A real arm stops there, short of the hard limit."""
+    limits = {}
+    for joint in ElementTree.parse(urdf).iterfind("joint[safety_controller]"):
+        safety = joint.findall("safety_controller")[0]
+        lower, upper = float(safety.get("soft_lower_limit", "-inf")), float(safety.get("soft_upper_limit", "inf"))
+        if lower < upper:
+            limits[joint.attrib["name"]] = lower, upper
+    return limits
 
 
 def difference(start: np.ndarray, end: np.ndarray) -> np.ndarray:

@@ -68,6 +68,11 @@ class World:
             self._client.stepSimulation()
         self.time += steps * STEP
 
+    @property
+    def count(self) -> int:
+        """Of the bodies."""
+        return len(self._bodies)
+
     def pose(self, index: int) -> np.ndarray:
         """The true `world_from_object` of a body."""
         body, centre = self._bodies[index]
@@ -75,11 +80,24 @@ class World:
         pose[:3, 3] -= pose[:3, :3] @ centre
         return pose
 
+    def place(self, index: int, world_from_object: np.ndarray) -> None:
+        """Put a body somewhere else, as a person would."""
+        body, centre = self._bodies[index]
+        position, orientation = from_matrix(world_from_object)
+        self._client.resetBasePositionAndOrientation(body, position + world_from_object[:3, :3] @ centre, orientation)
+        self._client.changeDynamics(body, -1, activationState=self._client.ACTIVATION_STATE_WAKE_UP)
+
     def speed(self, index: int) -> float:
         return float(np.linalg.norm(self._client.getBaseVelocity(self._bodies[index][0])[0]))
 
     def touches_arm(self, index: int) -> bool:
         return any(point[9] > 0 for point in self._client.getContactPoints(self._bodies[index][0], self.arm.body))
+
+    def is_near_arm(self, index: int, within: float) -> bool:
+        """Whether a body is within so many metres of the arm, or of something that the arm touches."""
+        held = [self._bodies[other][0] for other in range(self.count) if other != index and self.touches_arm(other)]
+        body = self._bodies[index][0]
+        return any(self._client.getClosestPoints(body, other, within) for other in (self.arm.body, *held))
 
     def slide(self, index: int, velocity: Sequence[float]) -> None:
         """Give a body this speed along the table, as a hand that pushes it and keeps it from tipping would."""

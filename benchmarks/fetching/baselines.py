@@ -1,52 +1,58 @@
 """Fetches with a part taken away, to show what that part does."""
 
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
-from robot_stack import Library, Robot, fetch
-from robot_stack.language.understanding import understand
-from robot_stack.planning.motion import MotionPlanner
-from robot_stack.planning.pick import plan_pick
-from robot_stack.task import pick_and_place
+from robot_stack import Library, Robot, Watcher, fetch
+from robot_stack.planning.execution import Executor
 from robot_stack.task.result import FetchFailedError, Result
-from robot_stack.task.search import Search
-from robot_stack.task.watching import Watcher
+from robot_stack.task.servo_loop import Arrival
+from robot_stack.task.world_model import Observation
+from servoing.control import Controller
 
 
-class ScaledTwists:
-    """A robot that multiplies every twist that it is sent."""
+class ScaledTwists(Watcher):
+    """A robot that multiplies every twist of the servo."""
 
     def __init__(self, robot: Robot, factor: float) -> None:
-        self._robot, self._factor = robot, factor
+        self._robot, self._factor, self._servoing = robot, factor, False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._robot, name)
 
+    def servoed(self, *_: object) -> None:
+        self._servoing = True
+
     def send_twist(self, twist: np.ndarray, dt: float) -> bool:
-        return self._robot.send_twist(self._factor * twist, dt)
+        servoing, self._servoing = self._servoing, False
+        return self._robot.send_twist(self._factor * twist if servoing else twist, dt)
 
 
 def fetch_with_scaled_twists(factor: float, command: str, robot: Robot, library: Library, law: str) -> Result:
-    return fetch(command, ScaledTwists(robot, factor), library, law=law)
+    spoiled = ScaledTwists(robot, factor)
+    return fetch(command, spoiled, library, law=law, watcher=spoiled)
+
+
+def fetch_by_depth(command: str, robot: Robot, library: Library, law: str) -> Result:
+    """As if no object had a servo."""
+    with patch.object(Library, "servo_source", return_value=None):
+        return fetch(command, robot, library, law=law)
 
 
 def look_once_then_move(command: str, robot: Robot, library: Library, law: str) -> Result:
-    """The same search, pose estimate and grasp planner, but no look after the approach has begun."""
-    request, motion = understand(command, library.vocabulary()), MotionPlanner(robot)
-    try:
-        search = Search(motion, library, request, Watcher())
-        search.begin()
-        observation = search.find(request).observations[-1]
-        frame, controller = observation.frame, library.controller(request.known, law)
+    """The same task, but with one pose estimate and a straight move to the goal in place of the servo loop."""
+
+    def move_to_goal(executor: Executor, controller: Controller, observation: Observation, *_: object) -> Arrival:
+        frame = observation.frame
         estimate = controller.estimate(frame.rgb, observation.segment.mask, frame.camera_matrix, frame.depth)
         if estimate is None:
-            return Result(request, "lost")
-        plan = plan_pick(motion, frame.base_from_camera @ estimate, observation, [])
-        robot.send_twist(np.full(6, 1e-6), 1 / 30)  # a scene times its push from the first twist
-        pick_and_place.pick_up(motion, plan)
-        pick_and_place.set_down(motion, plan)
-        pick_and_place.check_delivered(plan, observation, search.look_at_tray())
-    except FetchFailedError as failure:
-        return Result(request, failure.outcome, failure.reason)
-    return Result(request, "delivered")
+            raise FetchFailedError("lost", "There was no estimate of its pose.")
+        base_from_object = frame.base_from_camera @ estimate
+        goal = min(controller.goals, key=lambda goal: np.linalg.norm(goal - estimate))
+        executor.go(executor.planner.tool_for(base_from_object @ np.linalg.inv(goal)))
+        return Arrival(base_from_object, "open loop")
+
+    with patch("robot_stack.task.fetch.align", move_to_goal):
+        return fetch(command, robot, library, law=law)

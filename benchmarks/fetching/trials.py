@@ -12,13 +12,13 @@ from robot_stack import Library, fetch
 from robot_stack.parallel import run_jobs
 from robot_stack.reports.evaluation_report import causes
 from robot_stack.scoring.episodes import Episode, Verdict, run_episode
-from robot_stack.scoring.scene_sampler import Stock
+from robot_stack.scoring.scene_sampler import SceneSampler, Stock
 from robot_stack.task.result import Result
 
 CATEGORIES = ("cup", "bottle", "can", "bowl", "box")
 FIRST_SEED = 900_000  # the task was developed on lower seeds
 ASSUMED_SIZE_SPREAD = 0.15
-HEADER = ("Case", "Right (95% interval)", "Target", "Failures")
+HEADER = ("Case", "Right (95% interval)", "Failures")
 
 
 @cache
@@ -52,9 +52,15 @@ def logged(verdict: Verdict) -> Verdict:
     return verdict
 
 
-def row(case: str, verdicts: Sequence[Verdict], target: str = "") -> tuple[str, str, str, str]:
+def row(case: str, verdicts: Sequence[Verdict]) -> tuple[str, str, str]:
     failures = ", ".join(f"{cause} {count}" for cause, count in causes(verdicts))
-    return case, rate(sum(not verdict.cause for verdict in verdicts), len(verdicts)), target, failures
+    return case, rate(sum(not verdict.cause for verdict in verdicts), len(verdicts)), failures
+
+
+def graspable(sampler: SceneSampler, count: int, seed: int) -> list[Episode]:
+    """Episodes of the five categories in turn, less those whose object is surely too wide."""
+    episodes = sampler.episodes(CATEGORIES, 2 * count, FIRST_SEED + seed)
+    return [episode for episode in episodes if "delivered" in episode.expected][:count]
 
 
 def untrue(verdicts: Iterable[Verdict]) -> int:

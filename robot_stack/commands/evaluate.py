@@ -16,7 +16,7 @@ def evaluate(
     episodes: Annotated[int, typer.Option(min=1, max=100_000)] = 20,
     objects: Annotated[int, typer.Option(min=1, max=20, help="On each table.")] = 5,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Of the first episode.")] = 0,
-    scene: Annotated[Path | None, typer.Option(help="A scene file whose sensors, light and table to use.")] = None,
+    scene: Annotated[Path | None, typer.Option(help="A scene file whose sensors, faults and table to use.")] = None,
     robot: Annotated[Path | None, typer.Option(help="An arm file.")] = None,
     law: LawOption = "cascade",
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes; by default one a core.")] = None,
@@ -27,6 +27,7 @@ def evaluate(
     """Run many seeded fetches in the simulator, and count the successes."""
     from dataclasses import asdict
 
+    from robot_stack.commands.open_robot import is_factory
     from robot_stack.files.scenes import Scene, read_scene
     from robot_stack.library.library import Library
     from robot_stack.reports.evaluation_report import causes, rates, write_evaluation_report
@@ -34,6 +35,11 @@ def evaluate(
     from robot_stack.scoring import evaluation
     from robot_stack.scoring.scene_sampler import SceneSampler, Stock
 
+    if robot and is_factory(str(robot)):
+        raise InputError(
+            "evaluate sets each table and scores it in the simulator, which it cannot do for your own Robot. Give "
+            "--robot the arm's file to simulate it, or try your Robot with `robot-stack check` and `robot-stack fetch`."
+        )
     output, library = Output(as_json), Library()
     names = [library.entry(name).name for name in names or ()]
     stock = Stock.from_folder(meshes) if meshes else Stock.generated()

@@ -13,6 +13,7 @@ LawOption = Annotated[str, typer.Option(help="cascade, linear, kernel, exemplar,
 SeedOption = Annotated[
     int | None, typer.Option(min=0, max=2**62, help="Chooses the objects, their places and the noise.")
 ]
+RobotOption = Annotated[str | None, typer.Option(help="An arm file, or your own Robot as MODULE:FACTORY.")]
 GuiOption = Annotated[bool, typer.Option("--gui", help="Open pybullet's window.")]
 DEMO_COMMAND = "find a cup"
 
@@ -24,7 +25,7 @@ def fetch(
     mic_device: MicDeviceOption = None,
     speech_model: SpeechModelOption = None,
     scene: Annotated[Path | None, typer.Option(help="What is on the table; see configs/scenes.")] = None,
-    robot: Annotated[str | None, typer.Option(help="An arm file, or your own Robot as MODULE:FACTORY.")] = None,
+    robot: RobotOption = None,
     law: LawOption = "cascade",
     seed: SeedOption = None,
     report: Annotated[Path | None, typer.Option(help="Write fetch.html, a page that shows the run, here.")] = None,

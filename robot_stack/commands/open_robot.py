@@ -16,7 +16,7 @@ def open_robot(
     spec: str | None, scene_file: Path | None, seed: int | None, filmed: bool = False, gui: bool = False
 ) -> Iterator[Robot]:
     """`spec` is an arm file, MODULE:FACTORY, or None for the Panda. A robot that has `close` is closed after use."""
-    if spec and ":" in spec and not spec.lower().endswith((".yaml", ".yml")) and not Path(spec).exists():
+    if spec and is_factory(spec):
         if scene_file or gui or seed is not None:
             raise InputError("--scene, --seed and --gui set up the simulator, so they do not go with your own robot.")
         robot = _checked(load_factory(spec)(), spec)
@@ -32,6 +32,11 @@ def open_robot(
         yield robot
     finally:
         getattr(robot, "close", lambda: None)()
+
+
+def is_factory(spec: str) -> bool:
+    """Whether `--robot` names a user's own code, and not an arm file."""
+    return ":" in spec and not spec.lower().endswith((".yaml", ".yml")) and not Path(spec).exists()
 
 
 def _checked(robot: Robot, spec: str) -> Robot:

@@ -8,10 +8,26 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from robot_stack.files.config import read_yaml
-from robot_stack.robot.description import Place, Settings
+from robot_stack.robot.description import MAX_BOXES, Box, Place, Settings
 
 MAX_OBJECTS = 50
 Kind = Literal["cup", "bottle", "can", "bowl", "box", "odd"]
+Phase = Literal["start", "servo", "grasp", "carry"]
+FaultKind = Literal[
+    "frozen_camera",
+    "frozen_picture",
+    "other_clock",
+    "stamped_on_arrival",
+    "no_depth",
+    "unaligned_depth",
+    "no_force",
+    "stuck_gripper",
+    "protective_stop",
+    "hand_over_object",
+    "hand_on_tray",
+    "swap",
+]
+FAULT_IDS = {"hand_over_object": 1, "swap": 2}  # how many objects a fault names; the others name none
 Level = Annotated[int, Field(ge=0, le=255)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -40,10 +56,13 @@ class Sensors(Settings):
     depth_noise: Annotated[float, Field(ge=0, le=0.05)] = 0.0015
     depth_holes: Annotated[float, Field(ge=0, le=1)] = 0.01
     colour_noise: Annotated[float, Field(ge=0, le=100)] = 2.0
+    depth_scale: Annotated[float, Field(ge=0.001, le=5000)] = 1.0
+    frame_rate: Annotated[float, Field(ge=0.1, le=60)] | None = None
     delay: Annotated[float, Field(ge=0, le=1)] = 0.0
     hand_eye_error: Annotated[float, Field(ge=0, le=0.05)] = 0.0
     hand_eye_error_deg: Annotated[float, Field(ge=0, le=20)] = 0.0
     joint_offset_deg: Annotated[float, Field(ge=0, le=5)] = 0.0
+    empty_gap: Annotated[float, Field(ge=0, le=0.02)] = 0.0
 
 
 class Lighting(Settings):
@@ -60,6 +79,30 @@ class Push(Settings):
     after: Annotated[float, Field(ge=0)] = 0.3
 
 
+class Fault(Settings):
+    """Something goes wrong, `after` seconds into the phase `when`, and stays so."""
+
+    kind: FaultKind
+    when: Phase = "start"
+    after: Annotated[float, Field(ge=0)] = 0.0
+    ids: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_its_objects(self) -> Self:
+        needed = FAULT_IDS.get(self.kind, 0)
+        if len(self.ids) != needed or len(set(self.ids)) != needed:
+            raise ValueError(f"{self.kind} takes {needed} different ids")
+        return self
+
+
+class Misplacement(Settings):
+    """Metres by which the table and the tray are higher than the arm file says, and the tilt of both."""
+
+    table: Annotated[float, Field(ge=-0.3, le=0.3)] = 0.0
+    tray: Annotated[float, Field(ge=-0.3, le=0.3)] = 0.0
+    tilt_deg: Annotated[float, Field(ge=-30, le=30)] = 0.0
+
+
 class Scene(Settings):
     """docs/fetching.md explains each key. By default the table holds one of each built-in category."""
 
@@ -71,6 +114,9 @@ class Scene(Settings):
     light: Lighting = Lighting()
     table: Literal["wood", "plain", "chequered", "speckled"] = "wood"
     push: Push | None = None
+    obstacles: Annotated[tuple[Box, ...], Field(max_length=MAX_BOXES)] = ()
+    misplaced: Misplacement = Misplacement()
+    faults: Annotated[tuple[Fault, ...], Field(max_length=MAX_OBJECTS)] = ()
 
     @property
     def ids(self) -> list[str]:
@@ -81,8 +127,12 @@ class Scene(Settings):
     def _ids_are_sound(self) -> Self:
         if repeated := [name for name, count in Counter(self.ids).items() if count > 1]:
             raise ValueError(f'two objects have the id "{repeated[0]}"')
-        if self.push and self.push.id not in self.ids:
-            raise ValueError(f'push: no object has the id "{self.push.id}". Choose from: {", ".join(self.ids)}')
+        named = [("faults", name) for fault in self.faults for name in fault.ids]
+        if self.push:
+            named.append(("push", self.push.id))
+        for key, name in named:
+            if name not in self.ids:
+                raise ValueError(f'{key}: no object has the id "{name}". Choose from: {", ".join(self.ids)}')
         return self
 
 

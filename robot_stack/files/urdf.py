@@ -50,6 +50,7 @@ def load_urdf(path: Path, home: Mapping[str, float], finger_joints: Collection[s
     _check_tree(robot, path)
     _check_limits(robot, home, finger_joints, path)
     _resolve_meshes(robot, path)
+    ElementTree.indent(robot)  # pybullet reads a long line in pieces, and may cut a number in two
     return _write_temporary(path.name, ElementTree.tostring(robot, encoding="utf-8"))
 
 

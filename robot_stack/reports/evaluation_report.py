@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-import yaml
+from ruamel.yaml import YAML
 
 from robot_stack.reports import page
 from robot_stack.scoring.episodes import UNDISTURBED, Episode, Verdict
@@ -36,7 +36,7 @@ def write_evaluation_report(
     for episode, verdict in zip(episodes, verdicts, strict=True):
         if verdict.cause:
             scene = folder.absolute() / f"scene-{verdict.seed}.yaml"
-            scene.write_text(yaml.safe_dump(episode.scene.model_dump(mode="json", exclude_none=True)), "utf-8")
+            YAML(typ="safe").dump(episode.scene.model_dump(mode="json", exclude_none=True), scene)
             command = shlex.join(["robot-stack", "fetch", episode.command, "--scene", str(scene), *options])
             failures.append((verdict.seed, verdict.cause, verdict.reason, command))
     sections = [

@@ -22,6 +22,9 @@ METHODS = {
     "gabor": "Gabor KPCA+SVM",
     "intensity": "intensity KPCA+SVM",
     "learned": "DINOv2 KPCA+SVM",
+    "shape": "KPCA+SVM on the 3-D shape descriptor",
+    "icp": "ICP on its coloured point cloud",
+    "colour": "its colour signature",
 }
 SHOWN_LOOKS = 9
 
@@ -30,9 +33,10 @@ def write_fetch_report(path: Path, result: Result, film: Film, truth: Truth | No
     facts = {"Heard" if spoken else "Typed": result.request.text, "Outcome": f"{result.outcome}. {result.reason}"}
     if result.category:
         facts["Category"] = f"{result.category}: {CATEGORIES[result.category]}"
-        facts["Method"] = METHODS.get(str(result.method), str(result.method))
+    if result.method:
+        facts["Decided by"] = ", with ".join(METHODS.get(part, part) for part in result.method.split("+"))
     if result.law:
-        facts["Servo"] = f"{result.law}, {len(film.samples)} steps; attempts: {result.attempts}"
+        facts["Servo"] = f"{len(film.samples)} steps, the last by {result.law}; attempts: {result.attempts}"
     if result.seconds:
         stages = ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in result.seconds.items())
         facts["Robot time"] = f"{sum(result.seconds.values()):.1f} s ({stages})"

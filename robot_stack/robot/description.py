@@ -12,6 +12,7 @@ from robot_stack.files.config import read_yaml
 
 PANDA = Path(__file__).with_name("panda.yaml")
 CAUTIOUS_SPEED = 0.05  # m/s of a real arm, until its file states another
+MAX_BOXES = 100
 
 Place = Annotated[float, Field(ge=-3, le=3)]  # metres; the bounds catch millimetres
 Speed = Annotated[float, Field(ge=0.005, le=2)]
@@ -78,7 +79,21 @@ class Surface(Area):
 
 
 class Box(Area):
+    """An axis-aligned box."""
+
     z: Span
+
+    @property
+    def low(self) -> np.ndarray:
+        return np.array([self.x[0], self.y[0], self.z[0]])
+
+    @property
+    def high(self) -> np.ndarray:
+        return np.array([self.x[1], self.y[1], self.z[1]])
+
+    def contains(self, points: np.ndarray, margin: float = 0.0) -> np.ndarray:
+        """Which of (..., 3) points lie in the box, grown by `margin` metres."""
+        return ((points >= self.low - margin) & (points <= self.high + margin)).all(axis=-1)
 
 
 class Gripper(Settings):
@@ -110,6 +125,7 @@ class Arm(Settings):
     gripper: Gripper
     table: Surface
     tray: Surface
+    keep_out: Annotated[tuple[Box, ...], Field(max_length=MAX_BOXES)] = ()
     simulation: Simulation | None = None
 
     @cached_property

@@ -3,7 +3,7 @@ name: Franka Panda
 
 camera:
   xyz: [0.06, 0, -0.07]
-  rpy_deg: [0, 0, 90]
+  rpy_deg: [-15, 0, 90]     # tilted towards the fingertips, which it sees
   nearest_depth: 0.07
 
 gripper:
@@ -27,7 +27,7 @@ simulation:
     panda_joint3: 0
     panda_joint4: -137
     panda_joint5: 0
-    panda_joint6: 91
+    panda_joint6: 106
     panda_joint7: 45
   tool_link: panda_hand
   tool: {xyz: [0, 0, 0.112]}

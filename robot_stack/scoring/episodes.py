@@ -46,6 +46,7 @@ class Verdict:
     attempts: int
     robot_seconds: float
     wall_seconds: float
+    law: str | None = None
 
 
 def run_episode(
@@ -58,7 +59,9 @@ def run_episode(
         pushed = episode.scene.push.by if episode.scene.push else 0.0
         cause = cause_of_failure(result.outcome, episode.expected, truth_of(robot), pushed)
     seconds = round(sum(result.seconds.values()), 2), round(wall, 2)
-    return Verdict(episode.name, episode.scene.seed, result.outcome, result.reason, cause, result.attempts, *seconds)
+    return Verdict(
+        episode.name, episode.scene.seed, result.outcome, result.reason, cause, result.attempts, *seconds, result.law
+    )
 
 
 def cause_of_failure(outcome: str, expected: tuple[str, ...], truth: Truth, pushed: float = 0.0) -> str | None:
@@ -68,10 +71,14 @@ def cause_of_failure(outcome: str, expected: tuple[str, ...], truth: Truth, push
         return "wrong object"
     if outcome == "delivered" and (TARGET not in on_tray or objects[TARGET]["tilt_deg"] > UPRIGHT_DEG):
         return "false delivery"
+    if truth["touched_obstacle"]:
+        return "contact"
     if outcome not in expected:
         return outcome
     for name, fate in objects.items():
-        moved = fate["moved"] - pushed * (name == TARGET)
-        if (name != TARGET or outcome != "delivered") and (moved > UNDISTURBED or fate["tilt_deg"] > UPRIGHT_DEG):
+        may_move = pushed if name == TARGET else 0.0
+        if name == TARGET and outcome in ("delivered", "fault"):  # after a fault it may be in the hand
+            may_move = float("inf")
+        if fate["moved"] > may_move + UNDISTURBED or fate["tilt_deg"] > UPRIGHT_DEG:
             return "disturbed"
     return None

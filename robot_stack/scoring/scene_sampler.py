@@ -1,7 +1,7 @@
 """Seeded tables for an evaluation: one object of the category asked for, among objects of the others."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
@@ -12,6 +12,7 @@ from robot_stack.files.meshes.read import Mesh, mesh_files, read_mesh
 from robot_stack.files.scenes import Kind, Scene, SceneObject
 from robot_stack.robot.description import Arm, read_arm
 from robot_stack.scoring.episodes import TARGET, Episode
+from robot_stack.simulated.faults import HAND_FAULTS
 from robot_stack.simulated.placement import GRIP_ROOM, NoRoomError, lay_out, top_width
 from simulation.bodies import drawn_texture
 
@@ -45,7 +46,7 @@ class Stock:
 
 @dataclass(frozen=True, eq=False)
 class SceneSampler:
-    """`settings` gives each scene its sensors, light, table and push."""
+    """`settings` gives each scene all but its objects. A push or a fault goes to the object asked for."""
 
     stock: Stock
     arm: Arm = field(default_factory=read_arm)
@@ -73,23 +74,43 @@ class SceneSampler:
             while rivals and len(objects) < self.objects:
                 items = rivals[rng.integers(len(rivals))]
                 objects.append(self._varied(items[int(rng.integers(len(items)))], f"other{len(objects)}", rng))
-            push = self.settings.push.model_copy(update={"id": TARGET}) if self.settings.push and target else None
-            scene = self.settings.model_copy(update={"seed": seed, "objects": tuple(objects), "push": push})
+            scene = self._scene(seed, objects, has_target=target is not None)
             meshes = {item.mesh: self.stock.meshes[item.mesh] for item in objects if item.mesh}
             try:
                 bodies, _ = lay_out(scene, self.arm, meshes)
             except NoRoomError:
                 continue
-            episode = Episode(name, scene, self.arm, ("delivered",) if target else ("not_found",), meshes)
-            spare = self.arm.gripper.opening - top_width(bodies[0].shape)
-            if target and name in HELD_BY_BODY and spare < GRIP_ROOM:
-                return replace(episode, expected=("too_wide",) + ("delivered",) * (spare > -SURELY_TOO_WIDE))
-            return episode
+            expected = self._right_outcomes(name, top_width(bodies[0].shape)) if target else ("not_found",)
+            return Episode(name, scene, self.arm, expected + _excuses(scene, self.arm), meshes)
         raise InputError(f"{self.objects} of these objects do not fit within the arm's reach. Ask for fewer.")
+
+    def _scene(self, seed: int, objects: Sequence[SceneObject], has_target: bool) -> Scene:
+        settings, ids = self.settings, tuple(item.id for item in objects)
+        push = settings.push.model_copy(update={"id": TARGET}) if settings.push and has_target else None
+        faults = tuple(
+            fault.model_copy(update={"ids": ids[: len(fault.ids)]})
+            for fault in settings.faults
+            if len(fault.ids) <= len(ids)
+        )
+        return settings.model_copy(update={"seed": seed, "objects": tuple(objects), "push": push, "faults": faults})
+
+    def _right_outcomes(self, name: str, width: float) -> tuple[str, ...]:
+        spare = self.arm.gripper.opening - width
+        if name not in HELD_BY_BODY or spare >= GRIP_ROOM:
+            return ("delivered",)
+        return ("too_wide", "delivered") if spare > -SURELY_TOO_WIDE else ("too_wide",)
 
     def _varied(self, item: SceneObject, name: str, rng: np.random.Generator) -> SceneObject:
         spread = self.stock.size_spread.get(item.mesh, 0.0) if item.mesh else 0.0
         return item.model_copy(update={"id": name, "scale": round(1 + rng.uniform(-spread, spread), 3)})
+
+
+def _excuses(scene: Scene, arm: Arm) -> tuple[str, ...]:
+    """The outcomes that are right as well, since the scene has faults or takes space from the arm."""
+    kinds = {fault.kind for fault in scene.faults} - {"no_force"}
+    if scene.obstacles or arm.keep_out or kinds & {*HAND_FAULTS, "swap"}:
+        return "fault", "unreachable", "not_found", "lost"
+    return ("fault",) if kinds else ()
 
 
 def _light(mesh: Mesh) -> Mesh:

@@ -18,13 +18,14 @@ class Fate(TypedDict):
 class Truth(TypedDict):
     delivered: list[str]
     objects: dict[str, Fate]
+    touched_obstacle: bool
 
 
 def truth_of(robot: SimulatedRobot) -> Truth:
     """The ids that came to rest on the tray, and how far each object has moved and tilted, in metres and degrees."""
-    stage, tray = robot.stage, robot.arm.tray
+    stage, tray = robot.stage, robot.stage.arm.tray
     stage.settle()
-    truth = Truth(delivered=[], objects={})
+    truth = Truth(delivered=[], objects={}, touched_obstacle=stage.touched_obstacle)
     for index, (name, body) in enumerate(zip(stage.scene.ids, stage.bodies, strict=True)):
         start, pose = stage.start[index], stage.world.pose(index)
         truth["objects"][name] = Fate(

@@ -1,4 +1,4 @@
-"""The generic approach, for an object that has no servo: put the camera over its middle, as depth shows it."""
+"""Position-based visual servoing on the centroid of an object's top, for one that has no learned servo."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from recognition.tabletop import Plane, find_table
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
 
+LAW = "depth"
 GAIN = 4.0  # 1/s
 DISTANCE = 0.3  # metres, unless the camera cannot measure so near
 ELEVATION_DEG = 70
@@ -30,6 +31,10 @@ class DepthApproach:
     def reset(self, goal: np.ndarray | None = None) -> None:
         self.goal = self.goal if goal is None else goal
         self._twist = np.zeros(6)
+
+    def moved(self, current_from_previous: np.ndarray) -> None:
+        """Take the camera's measured motion, which says where to expect the table."""
+        self._table = self._table.moved(current_from_previous)
 
     def estimate(
         self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
@@ -59,12 +64,12 @@ class DepthApproach:
         last, self._twist = self._twist, np.zeros(6)
         pose = self.estimate(rgb, mask, camera_matrix, depth)
         if pose is None:
-            return Step(self._twist, reason=NO_OBJECT)
+            return Step(self._twist, reason=NO_OBJECT, law=LAW)
         pose = nearest_twin(pose, self.goal, ROUND)
         score = float(np.max(np.divide(pose_error(pose, self.goal)[:2], ARRIVED_WITHIN))) - 1
         if score <= 0:
-            return Step(self._twist, True, score, ARRIVED, pose)
+            return Step(self._twist, True, score, ARRIVED, pose, LAW)
         turn = rotation_vector(pose[:3, :3] @ self.goal[:3, :3].T)
         shift = pose[:3, 3] - self.goal[:3, 3] + np.cross(pose[:3, 3], turn)
         self._twist = self._limits.next_twist(last, GAIN * np.concatenate([shift, turn]), dt)
-        return Step(self._twist, score=score, camera_from_object=pose)
+        return Step(self._twist, score=score, camera_from_object=pose, law=LAW)

@@ -17,6 +17,7 @@ Outcome = Literal[
     "dropped",
     "timeout",
     "interrupted",
+    "fault",
 ]
 
 
@@ -35,8 +36,8 @@ class Result:
     Attributes:
         reason: the outcome as a sentence.
         brought: the library name of each object set on the tray.
-        category, method: the last object's category, 1 to 4, and the method that recognised it.
-        law: what drove the camera; "depth" for the generic approach.
+        category, method: the last object's category, 1 to 4, and the method whose score decided that it was the one.
+        law: what drove the servo's last steps; "depth" for the generic approach, and "own" for a user's law.
         attempts: approaches begun.
         seconds: by stage, on the robot's clock.
     """

@@ -1,21 +1,25 @@
-"""Looking for what was asked for: from afar, then from close up, until the robot is sure."""
+"""Active search for what was asked for: from afar, then from close up, until the robot is sure."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from recognition.arrays import Pose, Vector
 from recognition.detection import ACCEPTED
 from robot_stack.language.answers import understand_answer
 from robot_stack.language.request import Request
 from robot_stack.library.library import Library
-from robot_stack.planning.motion import MotionPlanner
+from robot_stack.planning.execution import Executor
+from robot_stack.planning.occupancy import FLAT
+from robot_stack.planning.surfaces import OUTSKIRTS, measure_tray
 from robot_stack.robot.transforms import viewpoint
+from robot_stack.task import preflight
 from robot_stack.task.grounding import Candidate, Choice, choose, question
 from robot_stack.task.result import FetchFailedError
-from robot_stack.task.viewpoints import close_views, outlooks, overviews, tray_views
+from robot_stack.task.viewpoints import close_views, outlooks, overviews
 from robot_stack.task.watching import Watcher
-from robot_stack.task.world_model import Observation, TrackedObject, match, observe
+from robot_stack.task.world_model import Observation, TrackedObject, match, observe, observe_on
 
 WORTH_A_LOOK = 0.05  # probability that earns an object a closer look
 PLAUSIBLE = 0.15  # probability that one more view must give, not to speak against the others
@@ -23,9 +27,9 @@ CONFIRMED = 0.75  # probability, over all views, below which bringing nothing is
 CLEAR = 0.8  # probability in one view; two such views make up for others in which a handle is hidden
 SURE = 0.85  # probability at which an object counts as a rival or a landmark without one
 SIDES = {False: 3, True: 4}  # close views spent on a class, and on a specific object, whose label may face away
-OUTSKIRTS = 0.15  # metres around the search area that the views of it show too
+TRAY_MARGIN = 0.01  # metres round the tray within which an object is on it
+AREA_MARGIN = 0.05  # metres round the search area within which a half-seen object earns a look
 VANISHINGS = 2  # objects that are not there from close up, each of which starts the search afresh
-RETREATS = 3  # to get the hand clear of what it has just set down
 QUESTIONS = 3
 SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
 
@@ -35,8 +39,8 @@ Ask = Callable[[str], str]
 class Search:
     """The robot's knowledge of the table, for one request."""
 
-    def __init__(self, motion: MotionPlanner, library: Library, request: Request, watcher: Watcher) -> None:
-        self._motion, self._library, self._watcher = motion, library, watcher
+    def __init__(self, executor: Executor, library: Library, request: Request, watcher: Watcher) -> None:
+        self._executor, self._library, self._watcher = executor, library, watcher
         self._wanted = request.names
         self._marks = request.landmark.names if request.landmark else ()
         self.categories = tuple(name for name in library.names if library.entry(name).builtin)
@@ -45,15 +49,10 @@ class Search:
         self._finder = library.finder(self._names)
         self._tracks: list[TrackedObject] = []
         self._ruled_out: set[TrackedObject] = set()
-        self._overviews = overviews(motion.arm)
+        self._overviews = overviews(executor.arm)
         self._close_to: TrackedObject | None = None
         self._vanished = 0
-        self._out_of_reach = self._looked_beyond = False
-
-    def begin(self) -> None:
-        """Look from where the arm is, and at the tray, to know where there is room on it."""
-        self.look()
-        self.look_at_tray()
+        self._out_of_reach = self._looked_beyond = self._chosen_by_comparison = False
 
     def settle(self, request: Request, ask: Ask | None) -> tuple[Request, int]:
         """Decide which objects are meant, where that takes seeing them all.
@@ -68,6 +67,7 @@ class Search:
                 pass
             request, chosen = self._decide(request, ask)
             count = len(chosen)
+            self._chosen_by_comparison = bool(request.side or request.size or request.landmark)
             if compares:
                 self._ruled_out |= set(self._tracks) - set(chosen)
         return replace(request, definite=False, side=None, size=None, landmark=None, count=1), count
@@ -89,7 +89,7 @@ class Search:
                 if self._out_of_reach:
                     raise FetchFailedError("unreachable", f"The {request.known} is out of my reach.", final=True)
                 doubted = any(ACCEPTED <= self.label(other)[0] < CONFIRMED for other in self._ruled_out)
-                doubt = " One thing might be it, but I am not sure enough to bring it." * doubted
+                doubt = " One thing might be it, but I am not sure enough to bring it." if doubted else ""
                 raise FetchFailedError("not_found", f"{choice.reason}{doubt}", final=True)
 
     def label(self, track: TrackedObject, names: Sequence[str] | None = None) -> tuple[float, str]:
@@ -106,30 +106,41 @@ class Search:
 
     def look(self, beyond: bool = False) -> list[Observation]:
         """Take a frame from here, and add what it shows to what is known; with `beyond`, outside the search area."""
-        frame, arm = self._motion.look(), self._motion.arm
-        observations = observe(frame, arm, self._finder, self._names)
+        frame, arm = self._executor.look(), self._executor.arm
+        table = self._executor.occupancy.table.seen_from(frame.base_from_camera)
+        observations = observe(frame, table, self._finder, self._names)
         self._watcher.looked(frame, observations)
-        on_table = [observation for observation in observations if not arm.tray.holds(observation.position, 0.01)]
-        on_table = [
-            observation for observation in on_table if not (beyond and arm.table.holds(observation.position, OUTSKIRTS))
-        ]
+        on_table = [each for each in observations if not arm.tray.holds(each.position, TRAY_MARGIN)]
+        if beyond:
+            on_table = [each for each in on_table if not arm.table.holds(each.position, OUTSKIRTS)]
         known = match(self._tracks, on_table)
         for observation in on_table:
-            if observation in known:
-                known[observation].observations.append(observation)
-            else:
-                self._tracks.append(TrackedObject([observation]))
+            track = known.get(observation)
+            if track and not observation.differs_from(track.observations[-1]):
+                track.observations.append(observation)
+                continue
+            self._tracks.append(TrackedObject([observation]))
+            if track:  # another object has taken its place
+                self.forget(track)
+                if self._chosen_by_comparison:
+                    self.rule_out(self._tracks[-1])
         self._close_to = None
         return observations
 
-    def look_at_tray(self) -> list[Observation]:
-        for _ in range(RETREATS):
-            if self._go_to_any(tray_views(self._motion.arm)):
-                return self.look()
-            self._motion.back_off()
-        raise FetchFailedError("unreachable", "I cannot get the camera over the tray.", final=True)
+    def look_at_tray(self, view: Pose | None = None) -> list[Observation]:
+        """What stands on the tray, seen from `view` if the arm can take the camera there, and else from above."""
+        executor, self._close_to = self._executor, None
+        if view is not None and preflight.go_to_any(executor, [view]):
+            frame = executor.look()
+        else:
+            frame = preflight.look_at_tray(executor)
+        floor = measure_tray(frame, executor.arm, executor.occupancy.tray, FLAT) or executor.occupancy.tray
+        observations = observe_on(frame, floor.seen_from(frame.base_from_camera), self._finder, self._names)
+        observations = [each for each in observations if executor.arm.tray.holds(each.position, TRAY_MARGIN)]
+        self._watcher.looked(frame, observations)
+        return observations
 
-    def look_again(self, track: TrackedObject, axis: np.ndarray) -> Observation:
+    def look_again(self, track: TrackedObject, axis: Vector) -> Observation:
         """A new view of an object that the servo has followed to `axis`, where it may not have stood before."""
         observations = [observation for observation in self.look() if observation.stands_at(axis)]
         if not observations:
@@ -145,6 +156,8 @@ class Search:
         if owner is None or (owner is not track and len(owner.observations) > 1):
             raise FetchFailedError("lost", "I had followed another object.")
         if owner is not track:
+            if track not in self._tracks or observation.differs_from(track.observations[-1]):
+                raise FetchFailedError("lost", "Something else has taken its place.")
             self._tracks.remove(owner)
             track.observations.append(observation)
         return observation
@@ -159,8 +172,8 @@ class Search:
 
     def forget(self, track: TrackedObject) -> None:
         """The object has gone from its place, so the whole table is worth another look."""
-        self._tracks.remove(track)
-        self._overviews = overviews(self._motion.arm)
+        self._tracks = [other for other in self._tracks if other is not track]
+        self._overviews = overviews(self._executor.arm)
 
     def _choose(self, request: Request) -> tuple[list[TrackedObject], list[Candidate], Choice]:
         labelled = []
@@ -184,7 +197,7 @@ class Search:
             if ask is None or not questions_left:
                 break
             answer = understand_answer(ask(question(candidates, choice.options)), request, self._library.vocabulary())
-            self._motion.restart_clock()
+            self._executor.restart_clock()
             needs = () if answer is None else (*answer.names, *(answer.landmark.names if answer.landmark else ()))
             if answer is None or answer.reason or not set(answer.names) <= set(self._wanted):
                 raise FetchFailedError("ambiguous", "I have left them where they are. Ask me again.", final=True)
@@ -194,37 +207,41 @@ class Search:
             self._marks = answer.landmark.names if answer.landmark else ()
         raise FetchFailedError("ambiguous", str(choice.reason), final=True)
 
-    def _go_to_any(self, views: Sequence[np.ndarray]) -> bool:
-        return any(self._motion.go(self._motion.tool_for(view)) for view in views)
-
     def _look_further(self) -> bool:
         while self._overviews:
-            if self._go_to_any(self._overviews.pop(0)):
+            if preflight.go_to_any(self._executor, self._overviews.pop(0)):
                 self.look()
                 return True
         return False
 
     def _look_beyond(self) -> bool:
         first_time, self._looked_beyond = not self._looked_beyond, True
-        return first_time and self._go_to_any(outlooks(self._motion.arm)) and bool(self.look(beyond=True))
+        return (
+            first_time
+            and preflight.go_to_any(self._executor, outlooks(self._executor.arm))
+            and bool(self.look(beyond=True))
+        )
 
     def _look_closer(self, names: Sequence[str], below: float) -> bool:
         """Inspect the likeliest object that is still in doubt, if there is one."""
         for track in sorted(self._tracks, key=lambda track: -self.label(track, names)[0]):
             belief = self.label(track, names)[0]
             unseen = not track.sides and not any(observation.whole for observation in track.observations)
-            doubtful = WORTH_A_LOOK <= belief < below or (unseen and self._motion.arm.table.holds(track.position, 0.05))
+            doubtful = WORTH_A_LOOK <= belief < below or (
+                unseen and self._executor.arm.table.holds(track.position, AREA_MARGIN)
+            )
             if doubtful and track not in self._ruled_out and self._inspect(track):
                 return True
         return False
 
     def _inspect(self, track: TrackedObject) -> bool:
         """Look at it closely from a new side; False if there is none left that the arm can take."""
-        motion, top = self._motion, track.position
+        executor, top = self._executor, track.position
         if len(track.sides) >= SIDES[any(self._specific[name] for name in self._wanted)]:
             return False
-        for view, facing in close_views(motion.arm, motion.heights, top, track.best.radius, track.sides):
-            if motion.go(motion.tool_for(view), then=[motion.tool_for(viewpoint(top, *SERVO_END, facing))]):
+        tool_for = executor.planner.tool_for
+        for view, facing in close_views(executor.arm, executor.occupancy, top, track.best.radius, track.sides):
+            if executor.go(tool_for(view), then=[tool_for(viewpoint(top, *SERVO_END, facing))]):
                 track.sides.append(facing)
                 if any(observation is track.observations[-1] for observation in self.look()):
                     self._close_to = track

@@ -1,18 +1,22 @@
 """The objects that the robot has seen, and how sure it is of what each one is."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 
+import cv2
 import numpy as np
 
-from recognition.detection import Score
+from recognition.arrays import Points, Pose, Vector
+from recognition.detection import ACCEPTED, Score
 from recognition.finder import Finder
 from recognition.tabletop import Plane, Segment, Tabletop, find_table, segment
-from robot_stack.robot.description import Arm
-from robot_stack.robot.protocol import Frame
-from robot_stack.robot.transforms import transformed
+from robot_stack.planning.pick import Target
+from robot_stack.planning.surfaces import MAX_OFFSET
+from robot_stack.robot.self_filter import FilteredFrame
+from robot_stack.robot.transforms import point_cloud, shifted, transformed
+from robot_stack.task.appearance import FEWEST_POINTS, Appearance
 from robot_stack.task.grounding import Candidate, colours_of
 
 PARTIAL_WEIGHT = 0.3  # of a view in which the object is cut by the border or hidden
@@ -20,14 +24,16 @@ CLOSE_WEIGHT = 2.0  # of a view from nearby
 CLOSE = 0.5  # metres
 FOOTPRINT_CELL = 0.02  # metres
 SAME_OBJECT = 0.3  # share of the smaller footprint that two views of one object have in common
-OFF_TABLE = 0.08  # metres from the table's height, past which a plane is the floor or a shelf
+LEAST_RADIUS = 0.03  # metres within which an object is at a place, however thin it is
+STRAY = 0.02  # metres beyond twice its radius, past which a point of its mask is not its own
+MAX_POINTS = 6000  # of an object to pick up; more do not sharpen a grasp
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
     """One object in one frame, with the probability of each name."""
 
-    frame: Frame
+    frame: FilteredFrame
     segment: Segment
     labels: Mapping[str, Score]
 
@@ -36,12 +42,12 @@ class Observation:
         return {name: score.probability for name, score in self.labels.items()}
 
     @cached_property
-    def position(self) -> np.ndarray:
+    def position(self) -> Vector:
         """The middle of its top, in the base frame."""
         return transformed(self.frame.base_from_camera, self.segment.position)
 
     @cached_property
-    def points(self) -> np.ndarray:
+    def points(self) -> Points:
         return transformed(self.frame.base_from_camera, self.segment.points)
 
     @cached_property
@@ -53,8 +59,31 @@ class Observation:
     def radius(self) -> float:
         return float(np.percentile(np.linalg.norm((self.points - self.position)[:, :2], axis=1), 95))
 
-    def stands_at(self, place: np.ndarray) -> bool:
-        return bool(np.linalg.norm((self.position - place)[:2]) < max(self.radius, 0.03))
+    @cached_property
+    def appearance(self) -> Appearance:
+        return Appearance.of(self.frame, self.segment.mask)
+
+    def differs_from(self, earlier: Observation, displacement: Pose | None = None) -> bool:
+        """Whether this is visibly another object than one seen earlier, which has since made `displacement`.
+
+        That one is tried where it should be and, if both are seen whole, slid to where this one stands.
+        """
+        displacement = np.eye(4) if displacement is None else displacement
+        slid = shifted(displacement, (self.position - transformed(displacement, earlier.position)) * (1, 1, 0))
+        poses = [displacement] if self.segment.cut or earlier.segment.cut else [displacement, slid]
+        agreements = [earlier.appearance.moved(pose).compare(self.frame, 0.0) for pose in poses]
+        verdicts = [each.looks_different for each in agreements if each.coloured >= FEWEST_POINTS]
+        return bool(verdicts) and all(verdicts)
+
+    def target(self, base_from_object: Pose) -> Target:
+        """The object as the grasp planner takes it."""
+        points = point_cloud(self.frame, self.segment.mask)
+        points = points[np.linalg.norm((points - self.position)[:, :2], axis=1) < 2 * self.radius + STRAY]
+        table_z = float(self.position[2] - self.segment.height)
+        return Target(points[:: len(points) // MAX_POINTS + 1], base_from_object, table_z, self.frame)
+
+    def stands_at(self, place: Vector) -> bool:
+        return bool(np.linalg.norm((self.position - place)[:2]) < max(self.radius, LEAST_RADIUS))
 
     @property
     def whole(self) -> bool:
@@ -81,7 +110,7 @@ class TrackedObject:
         return max(reversed(self.observations), key=lambda observation: observation.weight)
 
     @property
-    def position(self) -> np.ndarray:
+    def position(self) -> Vector:
         return self.best.position
 
     def belief(self, name: str, specific: bool) -> float:
@@ -90,10 +119,14 @@ class TrackedObject:
         A part cut off by the border looks like nothing, so such a view counts only if there is no other.
         """
         scores = [observation.scores[name] for observation in self.observations]
-        if specific and max(scores) > 0.5:
+        if specific and max(scores) > ACCEPTED:
             return max(scores)
         telling = [observation for observation in self.observations if not observation.segment.cut] or self.observations
         return float(np.average([each.scores[name] for each in telling], weights=[each.weight for each in telling]))
+
+    def method(self, name: str) -> str:
+        """The method behind the score that counts most for a name."""
+        return max(reversed(self.observations), key=lambda each: each.weight * each.scores[name]).labels[name].method
 
     def candidate(self, label: str) -> Candidate:
         best = self.best
@@ -101,20 +134,23 @@ class TrackedObject:
         return Candidate(label, tuple(self.position), colours, best.segment.height, 2 * best.radius)
 
 
-def table_in(frame: Frame, arm: Arm) -> Plane:
-    """Where the arm's pose puts the table, so that the face of a box close by is not taken for it."""
-    return Plane(frame.base_from_camera[2, :3], float(frame.base_from_camera[2, 3] - arm.table.z))
-
-
-def observe(frame: Frame, arm: Arm, finder: Finder, names: Sequence[str]) -> list[Observation]:
-    """What stands on the table in a frame."""
-    expected = table_in(frame, arm)
+def observe(frame: FilteredFrame, expected: Plane, finder: Finder, names: Sequence[str]) -> list[Observation]:
+    """What stands on a surface. Its plane is fitted again near `expected`, so that a box's face is not taken for it."""
     plane = find_table(frame.depth, frame.camera_matrix, expected)
-    if plane is None or abs(plane.offset - expected.offset) > OFF_TABLE:
+    if plane is None or abs(plane.offset - expected.offset) > MAX_OFFSET:
         return []
-    segments = segment(frame.rgb, frame.depth, frame.camera_matrix, plane)
-    scores = finder.label(Tabletop(frame.rgb, frame.depth, frame.camera_matrix, plane, segments), names)
-    return [Observation(frame, *pair) for pair in zip(segments, scores, strict=True)]
+    return observe_on(frame, plane, finder, names)
+
+
+def observe_on(frame: FilteredFrame, plane: Plane, finder: Finder, names: Sequence[str]) -> list[Observation]:
+    """What stands on a plane. A segment that runs behind the fingers is cut, as it is at the image's border."""
+    by_fingers = cv2.dilate(frame.own.view(np.uint8), None).view(bool)
+    segments = [
+        replace(each, cut=each.cut or bool(by_fingers[each.mask].any()))
+        for each in segment(frame.rgb, frame.depth, frame.camera_matrix, plane)
+    ]
+    labels = finder.label(Tabletop(frame.rgb, frame.depth, frame.camera_matrix, plane, segments), names)
+    return [Observation(frame, *pair) for pair in zip(segments, labels, strict=True)]
 
 
 def match(tracks: Sequence[TrackedObject], observations: Sequence[Observation]) -> dict[Observation, TrackedObject]:

@@ -53,9 +53,15 @@ def test_a_move_keeps_to_the_speed_and_the_joints_limits(robot):
 
 
 def test_a_path_is_refused_if_the_links_would_not_be_clear(robot):
-    lower = shifted(robot.pose(), [0, 0, -0.2])
+    lower = shifted(robot.pose(), [0.1, 0, -0.2])
     assert robot.can_follow([lower], lambda points: points[:, 2].min() > 0.1)
     assert not robot.can_follow([lower], lambda points: points[:, 2].min() > lower[2, 3] + 0.25)
+
+
+def test_the_urdf_s_numbers_reach_pybullet_whole():
+    with SimulatedRobot(Scene(objects=[])) as robot:
+        arm = robot.stage.world.arm
+        assert [arm.client.getDynamicsInfo(arm.body, finger)[9] for finger in arm.fingers] == [30_000, 30_000]
 
 
 def test_the_fingers_report_their_gap(robot):

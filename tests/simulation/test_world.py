@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 from robot_stack.files.scenes import Scene
-from robot_stack.robot.transforms import shifted, surface_points
+from robot_stack.robot.transforms import shifted, point_cloud
 from robot_stack.simulated.robot import SimulatedRobot
 from simulation.collision import convex_parts
 from simulation.generators import generate
@@ -56,10 +56,10 @@ def test_a_late_frame_carries_the_pose_at_its_capture():
         frame = robot.frame()
         assert robot.now() - frame.time == pytest.approx(0.1)
         assert frame.base_from_camera[2, 3] > (robot.pose() @ robot.arm.tool_from_camera)[2, 3] + 0.02
-        assert abs(np.median(surface_points(frame)[:, 2])) < 0.001
+        assert abs(np.median(point_cloud(frame)[:, 2])) < 0.001
 
 
 @pytest.mark.parametrize("error", [{"hand_eye_error_deg": 3}, {"hand_eye_error": 0.03}, {"joint_offset_deg": 2}])
 def test_calibration_errors_misplace_the_table(error):
     with SimulatedRobot(Scene(objects=[], sensors=error)) as robot:
-        assert np.median(np.abs(surface_points(robot.frame())[:, 2])) > 0.002
+        assert np.median(np.abs(point_cloud(robot.frame())[:, 2])) > 0.002

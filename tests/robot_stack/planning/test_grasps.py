@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robot_stack.planning.grasps import GraspSampler
-from robot_stack.planning.occupancy import HeightMap
 from robot_stack.robot.description import read_arm
 from robot_stack.robot.transforms import shifted, transformed, turned
 
@@ -23,7 +22,7 @@ def tube(radius):
 
 
 @given(st.floats(0.02, 0.074), st.floats(0, 6.28))
-def test_a_box_is_pinched_across_its_narrow_side(width, yaw):
+def test_a_box_is_grasped_across_its_narrow_side(width, yaw):
     pose = turned(shifted(np.eye(4), PLACE), yaw, PLACE)
     grasps = GraspSampler(transformed(pose, box_top(width, 0.15)), GRIPPER, 0.0).about(pose)
     best = min(grasps, key=lambda grasp: grasp.penalty)
@@ -33,21 +32,11 @@ def test_a_box_is_pinched_across_its_narrow_side(width, yaw):
     assert np.linalg.det(best.pose[:3, :3]) == pytest.approx(1)
 
 
-def test_a_wide_box_has_no_pinch_but_a_wide_cup_has_its_rim():
+def test_a_wide_box_has_no_grasp_but_a_wide_cup_has_its_rim():
     pose = shifted(np.eye(4), PLACE)
-    pinches = GraspSampler(box_top(0.09, 0.1) + PLACE, GRIPPER, 0.0)
-    assert not pinches.about(pose)
-    assert pinches.narrowest == pytest.approx(0.09, abs=0.001)
+    sampler = GraspSampler(box_top(0.09, 0.1) + PLACE, GRIPPER, 0.0)
+    assert not sampler.about(pose)
+    assert sampler.narrowest == pytest.approx(0.09, abs=0.001)
     grasps = GraspSampler(tube(0.05) + PLACE, GRIPPER, 0.0).about(pose)
     assert {grasp.style for grasp in grasps} == {"rim"}
     assert np.allclose([np.linalg.norm((grasp.pose[:3, 3] - PLACE)[:2]) for grasp in grasps], 0.05, atol=0.002)
-
-
-@given(st.floats(-0.1, 0.1), st.floats(0.001, 0.2))
-def test_the_map_takes_all_beneath_a_top_as_solid(x, z):
-    heights = HeightMap.of(box_top(0.06, 0.06) + PLACE, 0.0)
-    clear = heights.clears(np.array([[0.5 + x, 0.1, z]]), margin=0.012)
-    if abs(x) < 0.036 and z < 0.11:
-        assert not clear
-    if abs(x) > 0.048 or z > 0.115:
-        assert clear

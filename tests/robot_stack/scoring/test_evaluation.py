@@ -27,8 +27,18 @@ STILL, UPRIGHT, FALLEN = ({"moved": moved, "tilt_deg": tilt} for moved, tilt in 
     ],
 )
 def test_the_verdict_comes_from_the_truth(outcome, on_tray, target, other, cause):
-    truth = {"delivered": on_tray, "objects": {"target": target, "other": other}}
+    truth = {"delivered": on_tray, "objects": {"target": target, "other": other}, "touched_obstacle": False}
     assert cause_of_failure(outcome, ("delivered",), truth) == cause
+
+
+def test_touching_an_obstacle_is_a_failure_even_if_the_object_arrives():
+    truth = {"delivered": ["target"], "objects": {"target": UPRIGHT}, "touched_obstacle": True}
+    assert cause_of_failure("delivered", ("delivered",), truth) == "contact"
+
+
+def test_a_robot_of_ones_own_is_refused_with_the_reason(command):
+    done = command("evaluate", "--robot", "examples.own_robot:make")
+    assert (done.returncode, "cannot do for your own Robot" in done.stderr) == (2, True)
 
 
 def test_an_evaluation_resumes_and_its_failures_can_be_repeated(command, tmp_path):
@@ -39,10 +49,10 @@ def test_an_evaluation_resumes_and_its_failures_can_be_repeated(command, tmp_pat
     journal.write_text(journal.read_text() + '\n{"key": "cut sh')
     both = command(*options, "--episodes", 2, cwd=tmp_path).stdout
     assert both.startswith(first)
-    assert journal.read_text().count('not_found", "reason') == 2
+    assert journal.read_text().count('fault", "reason') == 2
     line = re.search(r"<td>(robot-stack fetch.*?)</td>", (tmp_path / "out/evaluation.html").read_text())[1]
     repeated = json.loads(command(*shlex.split(html.unescape(line))[1:], "--json").stdout)
-    assert (repeated["outcome"], repeated["reason"]) == ("not_found", json.loads(first)["reason"])
+    assert (repeated["outcome"], repeated["reason"]) == ("fault", json.loads(first)["reason"])
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 from scipy.spatial import KDTree
 
 from robot_stack.errors import InputError
@@ -88,7 +88,7 @@ VALUES = st.recursive(
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.dictionaries(st.sampled_from(list(SceneObject.model_fields)), VALUES, max_size=2))
 def test_any_object_is_either_placed_or_refused_with_a_message(tmp_path, fields):
-    (tmp_path / "scene.yaml").write_text(yaml.safe_dump({"objects": [{"generate": "can"} | fields]}))
+    YAML(typ="safe").dump({"objects": [{"generate": "can"} | fields]}, tmp_path / "scene.yaml")
     with suppress(InputError):
         [body], _ = lay_out(read_scene(tmp_path / "scene.yaml"), read_arm(), {})
         assert np.isfinite(body.pose).all()

@@ -1,39 +1,18 @@
-from pathlib import Path
+from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
 
-from robot_stack import Library, Robot, fetch
+from benchmarks.fetching.baselines import fetch_with_scaled_twists
+from robot_stack import fetch
 from robot_stack.files.scenes import Scene, read_scene
 from robot_stack.robot.description import read_arm
 from robot_stack.scoring.truth import truth_of
 from robot_stack.simulated.robot import SimulatedRobot
 from robot_stack.task.watching import Watcher
-
-CONFIGS = Path(__file__).parents[3] / "configs"
-LIBRARY = Library.builtin()
-PROTOCOL = [name for name in vars(Robot) if not name.startswith("_")]
-CUP = {"id": "cup", "generate": "cup"}
-RED = {"id": "red", "generate": "cup", "colour": (200, 30, 30), "xy": (0.5, 0.15)}
-BLUE = {"id": "blue", "generate": "cup", "colour": (30, 60, 200), "xy": (0.5, -0.15)}
-
-
-def only_the_protocol(robot, **replacements):
-    members = {name: getattr(robot, name) for name in PROTOCOL} | replacements
-    return type("Bare", (), {"__slots__": (), **{name: staticmethod(member) for name, member in members.items()}})()
-
-
-def run(command, scene, arm=None, **options):
-    with SimulatedRobot(scene, arm) as robot:
-        return fetch(command, only_the_protocol(robot), LIBRARY, **options), truth_of(robot)
-
-
-def assert_only(truth, *delivered):
-    """Those objects stand upright on the tray, and the rest are where they were."""
-    assert sorted(truth["delivered"]) == sorted(delivered)
-    for name, fate in truth["objects"].items():
-        assert fate["tilt_deg"] < 10
-        assert name in delivered or fate["moved"] < 0.005
+from servoing.paper import controller as paper_controller
+from tests.robot_stack.task.runs import BLUE, CONFIGS, CUP, LIBRARY, RED, assert_only, only_the_protocol, run
 
 
 @pytest.mark.parametrize("kind", ["cup", "bottle", "can", "bowl", "box"])
@@ -56,8 +35,9 @@ def test_without_a_cup_nothing_is_touched():
 @pytest.mark.parametrize("factor", [0, -1])
 def test_the_servo_does_the_work(factor):
     with SimulatedRobot(Scene(objects=[CUP])) as robot:
-        broken = only_the_protocol(robot, send_twist=lambda twist, dt: robot.send_twist(factor * twist, dt))
-        assert fetch("find a cup", broken, LIBRARY).outcome != "delivered"
+        result = fetch_with_scaled_twists(factor, "find a cup", robot, LIBRARY, "cascade")
+        assert (result.outcome, result.attempts) == ("fault", 1)
+        assert "does not move as it is told" in result.reason
         assert_only(truth_of(robot))
 
 
@@ -143,9 +123,9 @@ def test_an_object_that_is_lost_from_sight_is_looked_for_again():
 
         def blinded(detailed=False):
             frame = robot.frame(detailed)
-            quick_frames.extend([frame.time] * (not detailed))
+            quick_frames.extend([frame.time] * (not detailed and robot.stage.faults.since("servo") >= 0))
             if not detailed and 5 < len(quick_frames) < 25:
-                frame.depth[:], frame.rgb[:] = 0, 0
+                frame.depth[20:200, 80:240] = 0
             return frame
 
         result = fetch("find a cup", only_the_protocol(robot, frame=blinded), LIBRARY)
@@ -163,3 +143,30 @@ def test_ctrl_c_stops_the_arm():
         stopped = robot.pose()
         robot.stage.world.step(120)
         assert np.allclose(robot.pose(), stopped, atol=0.003)
+
+
+def test_a_stop_from_another_thread_halts_the_arm_in_mid_move():
+    with SimulatedRobot(Scene(objects=[CUP])) as robot:
+        stop, places = Event(), []
+        robot.stage.watchers.append(lambda: robot.now() > 1.3 and (stop.set(), places.append(robot.pose()[:3, 3])))
+        assert fetch("find a cup", robot, LIBRARY, stop=stop).outcome == "interrupted"
+        assert np.linalg.norm(places[1] - places[0]) > 0.001
+        assert np.linalg.norm(places[-1] - places[0]) < 0.025
+
+
+def test_with_black_colour_frames_the_method_is_shape():
+    with SimulatedRobot(Scene(objects=[CUP])) as robot:
+
+        def black(detailed=False):
+            frame = robot.frame(detailed)
+            return replace(frame, rgb=0 * frame.rgb)
+
+        result = fetch("find a cup", only_the_protocol(robot, frame=black), LIBRARY)
+    assert (result.outcome, result.method) == ("delivered", "shape")
+
+
+def test_when_the_linear_law_is_spoiled_the_cascade_is_named(monkeypatch):
+    right = paper_controller.damped_twist
+    monkeypatch.setattr(paper_controller, "damped_twist", lambda *arguments: -right(*arguments))
+    result, _ = run("find a cup", Scene(objects=[CUP]), law="linear")
+    assert (result.outcome, result.law) == ("delivered", "cascade")

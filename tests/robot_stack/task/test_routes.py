@@ -29,7 +29,7 @@ def test_sift_brings_the_box_that_it_was_shown_and_no_other(tmp_path):
     places = {1: (0.62, -0.3), 2: (0.5, -0.05), 3: (0.55, 0.2)}
     boxes = [{"id": f"box {n}", "generate": "box", "look": "labelled", "seed": n, "xy": xy} for n, xy in places.items()]
     assert brought("bring my tea", boxes, library) == ("delivered", "sift", ["box 2"])
-    assert brought("bring my tea", boxes[::2], library) == ("not_found", "sift", [])
+    assert brought("bring my tea", boxes[::2], library) == ("not_found", None, [])
 
 
 @pytest.mark.parametrize("method", ["gabor", "intensity"])
