@@ -6,6 +6,7 @@ import sys
 import typer
 
 from robot_stack.commands.categorize import categorize, fit_categoriser
+from robot_stack.commands.check import check
 from robot_stack.commands.evaluate import evaluate
 from robot_stack.commands.fetch import demo, fetch
 from robot_stack.commands.find import find
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(fetch)
+app.command()(check)
 app.command()(evaluate)
 app.command()(understand)
 app.command()(teach)

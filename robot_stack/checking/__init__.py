@@ -1,0 +1,1 @@
+"""Testing a robot's set-up before it fetches."""
