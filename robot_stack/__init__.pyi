@@ -1,4 +1,5 @@
 from recognition.detection import Detection as Detection
+from robot_stack.checking.check import check as check
 from robot_stack.errors import InputError as InputError
 from robot_stack.files.cameras import read_camera as read_camera
 from robot_stack.files.images import read_depth as read_depth

@@ -19,8 +19,9 @@ gripper:
     - {x: [-0.04, 0.04], y: [-0.052, 0.052], z: [-0.175, -0.07]}     # palm
     - {x: [0.04, 0.085], y: [-0.022, 0.022], z: [-0.105, -0.075]}    # camera
 
-table: {x: [0.28, 0.54], y: [-0.42, 0.26], z: 0}        # where to search
+table: {x: [0.28, 0.54], y: [-0.42, 0.26], z: 0}        # where to search; its height and tilt are measured
 tray: {x: [-0.14, 0.22], y: [0.28, 0.56], z: 0.003}     # where to deliver; z is its floor
+# keep_out: [{x: [-1, -0.3], y: [-1, 1], z: [0, 1.5]}]  # boxes that no part of the arm or its load enters
 
 simulation:                 # leave this out for a real arm
   urdf: xarm/xarm6_with_gripper.urdf      # beside this file, else in pybullet_data

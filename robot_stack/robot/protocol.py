@@ -34,7 +34,7 @@ class Frame:
 
 class Fingers(NamedTuple):
     gap: float  # metres
-    force: float  # newtons, pressing inwards
+    force: float  # newtons, pressing inwards; 0 if the gripper reports none
 
 
 @runtime_checkable
@@ -57,14 +57,15 @@ class Robot(Protocol):
     def can_follow(self, path: Sequence[np.ndarray], is_clear: Callable[[np.ndarray], bool]) -> bool:
         """Whether `move` could take the tool from where it is through each `base_from_tool` in turn.
 
-        `is_clear(points)` says whether (n, 3) points of the arm's links would miss all that has been seen.
+        `is_clear(points)` says whether (n, 3) points of the arm's links would miss all that has been seen,
+        and keep out of the arm file's `keep_out` boxes.
         """
 
     def move(self, base_from_tool: np.ndarray, speed: float) -> bool:
-        """Go straight to a pose, at no more than `speed` m/s; False if the arm had to stop short."""
+        """Go straight to a nearby pose, at no more than `speed` m/s; False if the arm had to stop short."""
 
     def send_twist(self, twist: np.ndarray, dt: float) -> bool:
-        """Move the camera at this twist, in its own frame, for `dt` seconds; False if a limit held it still."""
+        """Move the camera at this twist, in its own frame, for `dt` seconds; False if it stood still instead."""
 
     def move_fingers(self, gap: float) -> None:
         """Open or close to `gap` metres. At 0 the fingers keep pressing on whatever stops them."""

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 from robot_stack.files.scenes import Scene
-from robot_stack.robot.transforms import shifted, point_cloud
+from robot_stack.robot.transforms import point_cloud, shifted
 from robot_stack.simulated.robot import SimulatedRobot
 from simulation.collision import convex_parts
 from simulation.generators import generate
