@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from recognition.arrays import Rgb
-from recognition.detection import ACCEPTED, Detection, box_of
+from recognition.detection import ACCEPTED, Box, Detection, box_of, one_per_region
 from recognition.detector.model import ClassModel
 from recognition.detector.pyramid import FeaturePyramid
 from recognition.features.crop import Crop
 from recognition.image.boxes import cut, overlaps, pad_box
-from recognition.image.checks import check_picture
 from recognition.image.grabcut import CRISP, edge_support
 
 SAME_OBJECT = 0.5  # share of the smaller box that two detections of one object have in common
 SECOND_CHANCE = 0.3  # of the threshold; a proposal this good may pass once its box is refined
+ALWAYS_VERIFIED = 2  # proposals for a specific object that meet its exemplars, however the classifier scores them
 
 
 def search(rgb: Rgb, models: Mapping[str, ClassModel], *, threshold: float = ACCEPTED) -> list[Detection]:
@@ -27,23 +27,55 @@ def search(rgb: Rgb, models: Mapping[str, ClassModel], *, threshold: float = ACC
         threshold: The least probability reported.
     """
     pyramid = FeaturePyramid(rgb)
-    found = [each for label, model in models.items() for each in _detect(pyramid, label, model, threshold)]
+    found = []
+    for label, model in models.items():
+        detect = _detect_instance if model.exemplars else _detect_class
+        found += detect(pyramid, label, model, threshold)
     return sorted(found, key=lambda detection: -detection.score)
 
 
 def judge_whole(rgb: Rgb, models: Mapping[str, ClassModel]) -> dict[str, float]:
     """Image classification: the probability of each class, taking the whole (h, w, 3) image as one crop."""
-    check_picture(rgb)
+    pyramid = FeaturePyramid(rgb)
     crop = Crop(rgb)
-    return {label: float(model.whole([crop])[0]) for label, model in models.items()}
+    probabilities = {}
+    for label, model in models.items():
+        if model.exemplars:  # its profile counts, so it has to be segmented all the same
+            probabilities[label] = float(model.score_boxes(pyramid, instance_candidates(pyramid, model)).max())
+        else:
+            probabilities[label] = float(model.whole([crop])[0])
+    return probabilities
 
 
-def _detect(pyramid: FeaturePyramid, label: str, model: ClassModel, threshold: float) -> list[Detection]:
+def instance_candidates(pyramid: FeaturePyramid, model: ClassModel) -> list[Box]:
+    """The boxes to verify against a specific object's exemplars: the salient object's, and the best proposals."""
+    kept: list[Box] = []
+    for box, score in _ranked_proposals(pyramid, model):
+        is_promising = score >= SECOND_CHANCE * ACCEPTED or len(kept) < ALWAYS_VERIFIED
+        if is_promising and not overlaps(box, kept, SAME_OBJECT).any():
+            kept.append(box)
+    return [pyramid.salient_box, *kept]
+
+
+def _ranked_proposals(pyramid: FeaturePyramid, model: ClassModel) -> list[tuple[Box, float]]:
     boxes = [pad_box(box, 0, pyramid.rgb.shape) for box in model.proposer.propose(pyramid)]
-    scores = model.score_boxes(pyramid, boxes)
+    scores = model.classify_boxes(pyramid, boxes)
+    return [(boxes[index], float(scores[index])) for index in np.argsort(-scores)]
+
+
+def _detect_instance(pyramid: FeaturePyramid, label: str, model: ClassModel, threshold: float) -> list[Detection]:
+    boxes = instance_candidates(pyramid, model)
+    found = []
+    for box, score in zip(boxes, model.score_boxes(pyramid, boxes), strict=True):
+        instance = pyramid.instance(box)
+        if score >= threshold:
+            found.append(Detection(label, float(score), instance.box, instance.mask, model.method))
+    return one_per_region(sorted(found, key=lambda detection: -detection.score))
+
+
+def _detect_class(pyramid: FeaturePyramid, label: str, model: ClassModel, threshold: float) -> list[Detection]:
     kept: list[Detection] = []
-    for index in np.argsort(-scores):
-        box, score = boxes[index], float(scores[index])
+    for box, score in _ranked_proposals(pyramid, model):
         if score < SECOND_CHANCE * threshold:
             break
         if not overlaps(box, [better.box for better in kept], SAME_OBJECT).any():

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from recognition.arrays import Rgb, Vector, under_prefix, with_prefix
 from recognition.classifiers.kpca_svm import KernelModel
+from recognition.detector.exemplars import Exemplars
 from recognition.detector.heatmap import HeatmapProposer
 from recognition.detector.pyramid import FeaturePyramid
 from recognition.detector.sliding_window import WindowProposer
 from recognition.error_rates import ErrorRates
 from recognition.features.crop import FEATURES, Crop, feature_rows
+from recognition.image.colour import is_grey
 
 METHODS = ("gabor", "intensity", "learned")
 PRESETS = ("default", "paper")
@@ -79,6 +81,7 @@ class ClassModel:
         window: Classifies the proposals. It has learned from hard negatives, and is stricter, because an image offers
             thousands of chances to be wrong.
         proposer: Proposes boxes, and segments those that are accepted.
+        exemplars: For a specific object taught from photos, the views that a box must match.
     """
 
     method: str
@@ -86,6 +89,7 @@ class ClassModel:
     whole: CropClassifier
     window: CropClassifier
     proposer: Proposer
+    exemplars: Exemplars | None = None
 
     @property
     def estimate(self) -> CrossValidatedRates:
@@ -93,16 +97,27 @@ class ClassModel:
         return self.whole.estimate
 
     def score_whole(self, images: Sequence[Rgb]) -> Vector:
-        """(n,) probability that each image shows the object."""
+        """(n,) the `whole` classifier's probability that each image shows the object."""
         return self.whole([Crop(FeaturePyramid(rgb).rgb) for rgb in images])
 
     def score_boxes(self, image: Rgb | FeaturePyramid, boxes: ArrayLike) -> Vector:
         """(n,) probability that the object fills each of (n, 4) boxes. Classes may share one `FeaturePyramid`."""
         pyramid = image if isinstance(image, FeaturePyramid) else FeaturePyramid(image)
+        if self.exemplars:
+            return np.array([self._verify(self.exemplars, pyramid, box) for box in np.reshape(boxes, (-1, 4))])
+        return self.classify_boxes(pyramid, boxes)
+
+    def classify_boxes(self, pyramid: FeaturePyramid, boxes: ArrayLike) -> Vector:
+        """(n,) as `score_boxes`, but by the `window` classifier alone, without the exemplars."""
         margins = self.window.margins([pyramid.crop(box) for box in np.reshape(boxes, (-1, 4))])
         if isinstance(self.proposer, HeatmapProposer) and self.proposer.margin_weight:
             margins += self.proposer.context_margins(pyramid, boxes)
         return self.window.svm.calibrate(margins)
+
+    def _verify(self, exemplars: Exemplars, pyramid: FeaturePyramid, box: ArrayLike) -> float:
+        instance = pyramid.instance(box)
+        margin = self.window.margins([pyramid.crop(instance.box)])[0] - self.window.svm.threshold
+        return exemplars.probability(instance.body, margin, in_colour=not is_grey(pyramid.rgb))
 
     def to_arrays(self) -> dict[str, NDArray]:
         """The stored form. Its keys are part of the library's format."""
@@ -110,6 +125,7 @@ class ClassModel:
             **with_prefix("whole", self.whole.to_arrays()),
             **with_prefix("window", self.window.to_arrays()),
             **with_prefix("proposer", self.proposer.to_arrays()),
+            **with_prefix("exemplars", self.exemplars.to_arrays() if self.exemplars else {}),
             "method": np.array(self.method),
             "preset": np.array(self.preset),
         }
@@ -119,10 +135,12 @@ class ClassModel:
         """The inverse of `to_arrays`."""
         method = str(arrays["method"])
         proposer = HeatmapProposer if method == "learned" else WindowProposer
+        exemplars = under_prefix("exemplars", arrays)
         return cls(
             method,
             str(arrays["preset"]),
             CropClassifier.from_arrays(under_prefix("whole", arrays)),
             CropClassifier.from_arrays(under_prefix("window", arrays)),
             proposer.from_arrays(under_prefix("proposer", arrays)),
+            Exemplars.from_arrays(exemplars) if exemplars else None,
         )

@@ -1,22 +1,35 @@
 """An image's feature pyramid, and its other features that every class shares."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recognition.arrays import Floats, Rgb
-from recognition.detection import Box
+from recognition.arrays import Floats, Mask, Rgb
+from recognition.detection import Box, box_of
 from recognition.features.crop import Crop
 from recognition.features.dinov2 import Tokens, tokens_at
 from recognition.features.gradients import cell_weights, edge_channels, lab_channels
+from recognition.features.silhouette import Body, measure_body
 from recognition.image.boxes import pad_box
 from recognition.image.checks import check_picture
+from recognition.image.foreground import object_mask
+from recognition.image.grabcut import mask_in_box
 from recognition.image.resize import resize, shrink
 
 CHANNEL_SIDE = 480  # px along the longer side, at the finest octave
 CELL_PIXELS = 4  # a cell is pooled from the coarsest octave that gives it this many pixels a side
 LEARNED_PATCHES = 588  # 28 by 21 for a 4:3 image
+FINE_MASK_SIDE = 128  # px at which a body is segmented; its profile needs a finer mask than a detection does
+
+
+class SegmentedInstance(NamedTuple):
+    """The object in a box: its tight box, its (h, w) mask and its body."""
+
+    box: Box
+    mask: Mask
+    body: Body
 
 
 class FeaturePyramid:
@@ -26,6 +39,7 @@ class FeaturePyramid:
         check_picture(rgb)
         self.rgb = rgb
         self.crops: dict[Box, Crop] = {}  # those that have been asked for
+        self._instances: dict[Box, SegmentedInstance] = {}
         self._octaves: dict[int, Floats] = {}
         self._grids: dict[tuple[int, int], Floats] = {}
 
@@ -35,6 +49,19 @@ class FeaturePyramid:
         if key not in self.crops:
             self.crops[key] = Crop.around(self.rgb, key)
         return self.crops[key]
+
+    def instance(self, box: ArrayLike) -> SegmentedInstance:
+        """The object that roughly fills the box, segmented coarse to fine."""
+        key = pad_box(box, 0, self.rgb.shape)
+        if key not in self._instances:
+            mask = mask_in_box(self.rgb, box_of(mask_in_box(self.rgb, key)), side=FINE_MASK_SIDE)
+            self._instances[key] = SegmentedInstance(box_of(mask), mask, measure_body(self.rgb, mask))
+        return self._instances[key]
+
+    @cached_property
+    def salient_box(self) -> Box:
+        """The box of what stands out from the image's border, as the object of a teaching photo does."""
+        return box_of(object_mask(self.rgb))
 
     def grid(self, rows: int, columns: int) -> Floats:
         """(10, rows, columns) the `channel_features` of the image, pooled into that many cells."""

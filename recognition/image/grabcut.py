@@ -33,7 +33,7 @@ def grab_cut(rgb: Rgb, labels: NDArray[np.uint8], iterations: int) -> Mask:
     return np.isin(labels, foreground)
 
 
-def mask_in_box(rgb: Rgb, box: ArrayLike, prior: Floats | None = None, side: int = WORKING_SIDE) -> Mask:
+def mask_in_box(rgb: Rgb, box: ArrayLike, prior: Floats | None = None, *, side: int = WORKING_SIDE) -> Mask:
     """The mask of the object in a box, the size of the image. It is never empty.
 
     Args:

@@ -28,7 +28,7 @@ def _row_alignment(grey: Floats, region: Mask) -> float:
     rows, columns = np.nonzero(region)
     strokes = np.abs(cv2.Sobel(grey, -1, 1, 0, scale=1 / 8))[rows, columns]
     skewed = [_profile_sharpness(rows + columns * np.tan(np.radians(skew)), strokes) for skew in SKEWS_DEG]
-    return _profile_sharpness(rows, strokes) / (max(skewed) + NOISE)
+    return _profile_sharpness(rows.astype(float), strokes) / (max(skewed) + NOISE)
 
 
 def _profile_sharpness(heights: Floats, strokes: Floats) -> float:

@@ -37,12 +37,14 @@ class TrainingConfig:
         preset: One of PRESETS.
         specific: One object and not a class, so colour counts.
         components: KPCA components; None for the preset's own number, which for the default is all.
+        has_exemplars: Its detections will be verified against exemplars.
     """
 
     method: str = "gabor"
     preset: str = "default"
     specific: bool = False
     components: int | None = None
+    has_exemplars: bool = False
 
     def __post_init__(self) -> None:
         for name, value, valid in (("method", self.method, METHODS), ("preset", self.preset, PRESETS)):
@@ -142,9 +144,12 @@ def add_generated_negatives(
         examples.add(crop, False, photo.fold_group, counted)
     if config.specific:
         for photo in spread(list(photos) * LOOK_ALIKES, LOOK_ALIKES):
-            examples.add(recolour(photo.region, rng), False, counted=counted)
+            # Were they never mirrored, the side that a handle is on would tell them from the positives.
+            crop = photo.region.mirrored if rng.integers(2) else photo.region
+            examples.add(recolour(crop, rng), False, counted=counted)
             examples.add(lump_in_its_colours(photo, rng), False, counted=counted)
-            examples.add(warp_shape(photo.region, rng), False, counted=False)
+            if not config.has_exemplars:  # which tell proportions far better, and let a new view pass
+                examples.add(warp_shape(crop, rng), False, counted=False)
 
 
 def fit_classifier(

@@ -9,6 +9,7 @@ import numpy as np
 from recognition.arrays import Rgb
 from recognition.detector.model import ClassModel, CropClassifier
 from recognition.detector.training.colocalisation import colocalise
+from recognition.detector.training.exemplars import with_exemplars
 from recognition.detector.training.fit import TrainingConfig, train_whole
 from recognition.detector.training.hard_negatives import train_detector
 from recognition.detector.training.negatives import Negatives
@@ -74,11 +75,12 @@ def train_best(
     """Train `method` or learned features: as `features` says, else whichever cross-validates better.
 
     If the pretrained network cannot be downloaded it trains `method`, unless `features` is "learned". The other
-    arguments are those of `train_class`.
+    arguments are those of `train_class`. A `specific` object also gets its exemplars.
     """
     if features not in (None, "classical", "learned"):
         raise ValueError(f"There are no features {features!r}. Choose from: classical, learned.")
-    config = TrainingConfig("learned" if features == "learned" else method, preset, specific)
+    first = "learned" if features == "learned" else method
+    config = TrainingConfig(first, preset, specific, has_exemplars=specific and preset != "paper")
     training = _TrainingRun.of(photos, negatives, others, True, config, None, seed)
     whole = training.train_whole()
     if features or preset == "paper":
@@ -89,7 +91,14 @@ def train_best(
         reason = f"Using {method} features. Teach it again once learned ones can be had: they do far better in rooms."
     if len(photos) < FEW_PHOTOS:
         reason += " So few photos cannot show how well new views will do: add some from other sides."
-    return TrainedDetector(training.train_model(whole), reason, [photo.located() for photo in training.photos])
+    model = training.train_model(whole)
+    if config.has_exemplars:
+        model, unseen = with_exemplars(model, training.photos)
+        reason += " It is known by its outline, so it needs photos from each height that it will be seen from."
+        if unseen:
+            numbers = ", ".join(str(index + 1) for index in unseen)
+            reason += f" It does not stand out in photo {numbers}: take that again, closer or on a plainer ground."
+    return TrainedDetector(model, reason, [photo.located() for photo in training.photos])
 
 
 @dataclass(frozen=True)
