@@ -19,11 +19,11 @@ from recognition.image import colour
 NEAREST = 8  # views whose pairs are interpolated
 MIXTURES = np.linspace(-1 / 6, 7 / 6, 9)  # of a pair; a little beyond either view too
 MOST_EXPOSURE = 2.0  # ratio of brightness between two photos of one object
-MOST_CAST = 1.1  # gain of one channel that the light's colour explains
+MOST_CAST = 1.05  # gain of one channel that the light's colour explains
 
 # The score's terms, all in units of `profile_distance`. Set on generated objects and six of the ETH-80 cups.
 TOLERANCE = 0.025  # what perspective and segmentation add to the same object's profile
-SAME_COLOUR, COLOUR_WEIGHT = 0.4, 0.03  # `colour_distance` that costs nothing, and the cost of each unit more
+SAME_COLOUR, COLOUR_WEIGHT = 0.3, 0.08  # `colour_distance` that costs nothing, and the cost of each unit more
 MARGIN_WEIGHT = 0.02  # cost of the first unit by which the SVM's margin falls short; it cannot overrule a taught view
 SOFTNESS = 0.006  # for each unit of log-odds
 
