@@ -22,7 +22,9 @@ MOST_EXPOSURE = 2.0  # ratio of brightness between two photos of one object
 MOST_CAST = 1.05  # gain of one channel that the light's colour explains
 
 # The score's terms, all in units of `profile_distance`. Set on generated objects and six of the ETH-80 cups.
-TOLERANCE = 0.025  # what perspective and segmentation add to the same object's profile
+# What perspective and segmentation add to the same object's profile, for few views and for many: each further view
+# is one more chance for another object to match.
+TOLERANCES, TOLERANCE_VIEWS = (0.025, 0.021), (3, 12)
 SAME_COLOUR, COLOUR_WEIGHT = 0.3, 0.08  # `colour_distance` that costs nothing, and the cost of each unit more
 MARGIN_WEIGHT = 0.02  # cost of the first unit by which the SVM's margin falls short; it cannot overrule a taught view
 SOFTNESS = 0.006  # for each unit of log-odds
@@ -52,7 +54,8 @@ class Exemplars:
         cost = self.profile_distance(body) + MARGIN_WEIGHT * np.clip(-margin, 0, 1)
         if in_colour and len(self.colours):
             cost += COLOUR_WEIGHT * max(self.colour_distance(body) - SAME_COLOUR, 0)
-        return float(logistic((TOLERANCE - cost) / SOFTNESS))
+        tolerance = np.interp(len(self.profiles), TOLERANCE_VIEWS, TOLERANCES)
+        return float(logistic((tolerance - cost) / SOFTNESS))
 
     def profile_distance(self, body: Body) -> float:
         """The share of the body's area by which it differs from the nearest view or mixture of two, at equal height."""
