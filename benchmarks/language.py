@@ -10,7 +10,8 @@ METHOD = """
 The vocabulary is each set's labelled objects. A request is plain unless it names a destination, a detail that the robot
 cannot check or a chore. HuRIC 2.1 (Vanzo, Croce, Bastianelli, Basili and Nardi) has model-labelled intents, and its
 few wrong head nouns count as misses. All other sets are model-written and model-labelled by the parser's authors. HuRIC
-and the development sets were used in tuning; the held-out sets were not.
+and the development sets were used in tuning, and so were two faults that the held-out paraphrases showed. The held-out
+sentences were not.
 """
 SENTENCES = """
 Corrections, cancellations, conditions, exclusions and near misses, mixed with plain requests among small talk:

@@ -1,1 +1,1 @@
-"""Understanding typed or heard English. Pure Python, and quick to import."""
+"""Semantic parsing of typed or transcribed English. Quick to import."""

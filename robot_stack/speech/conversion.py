@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from robot_stack.errors import InputError
 
-Weights = dict[str, np.ndarray]
+type Weights = dict[str, NDArray[np.float32]]  # by the name in the safetensors file
 
 
 def convert(source: Path, target: Path) -> None:

@@ -1,1 +1,1 @@
-"""A rule-based parser of English requests."""
+"""A rule-based parser of English requests; `discourse.GrammarParser` is its entry point."""

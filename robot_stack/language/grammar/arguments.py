@@ -23,6 +23,7 @@ _GOES_BY = lexicon.word_set("pass reach take time")  # "pass the sofa", "take th
 _LOCATIVES = lexicon.word_set("from off of in on at inside someone anyone")  # "take from the shelf a cup"
 _ENDS_CLAUSE = (lexicon.CONNECTIVES | {STOP, "then"}) - {"who", "which"}
 _AFTER_A_VAGUE_OBJECT = re.compile(r"(?:easy|an? \w+|on|off|from me|all you) ")
+_ENDS_A_FRAGMENT = PUNCTUATION | lexicon.word_set("please if i and but not or nor") | {""}
 _HANDING_OVER = re.compile(r"^here , take|from me\b")
 # "I want the cup washed" does not ask for the cup.
 _RESULT_STATE = re.compile(rf"(to be )?(?!{BROUGHT})(\w\w+ed\b|gone\b|(on|off|open|shut)( [,.]| please|$))")
@@ -86,6 +87,35 @@ def target_of(cue: Cue, phrase: NounPhrase, words: Words, vocabulary: Vocabulary
     if cue.intent == "fetch" and _RESULT_STATE.match(" ".join(words[phrase.end : phrase.end + 3])):
         return None
     return phrase if is_concrete(phrase) or phrase.owner in ("my", "our") else None
+
+
+def read_fragment(words: Words, start: int, vocabulary: Vocabulary) -> NounPhrase | None:
+    """A phrase with no verb that names or describes an object: "a bottle", "the red one", "blue", "on the left"."""
+    phrase = read_phrase(words, start, vocabulary)
+    if phrase is None or (words[start] in lexicon.SIDES and word_at(words, phrase.end) in ("of", "to", "from")):
+        phrase = NounPhrase(start, start)
+        if word_at(words, start) in PUNCTUATION:
+            return None
+        read_modifiers(phrase, words, vocabulary)
+        return phrase if phrase.is_described or phrase.landmark or phrase.place else None
+    following = word_at(words, phrase.end)
+    if following in lexicon.PREDICATES and words[phrase.end : phrase.end + 2] != ("will", "do"):
+        return None  # "the bottle is empty"
+    has_determiner = words[start] in lexicon.DETERMINERS or words[start] in lexicon.NUMBERS
+    is_pronoun = phrase.said[-1:] in (("one",), ("ones",))
+    if phrase.head is None:
+        is_object = phrase.is_described or phrase.is_counted or is_pronoun
+    elif has_determiner:
+        is_object = phrase.head not in lexicon.NOT_THINGS and (is_concrete(phrase) or words[start] != "any")
+    else:
+        is_object = bool(phrase.match) and following not in lexicon.OBJECT_BEGINS  # not the verb of "water the plant"
+    if not is_object or phrase.count == 0:
+        return None
+    read_modifiers(phrase, words, vocabulary)
+    is_bare_adjective = phrase.head is None and not (has_determiner or is_pronoun)
+    if is_bare_adjective and word_at(words, phrase.end) not in _ENDS_A_FRAGMENT:
+        return None  # "big thanks"
+    return phrase
 
 
 def _after_particles(words: Words, at: int, vocabulary: Vocabulary) -> int:

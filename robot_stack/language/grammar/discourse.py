@@ -3,7 +3,7 @@
 import re
 
 from robot_stack.language.grammar import connectives, lexicon, small_talk
-from robot_stack.language.grammar.arguments import object_of, target_of
+from robot_stack.language.grammar.arguments import object_of, read_fragment, target_of
 from robot_stack.language.grammar.modifiers import read_modifiers
 from robot_stack.language.grammar.mood import Cue, find_cues
 from robot_stack.language.grammar.noun_phrases import borrow_noun, is_concrete, read_phrase
@@ -19,9 +19,7 @@ _BEFORE_A_BARE_REQUEST = lexicon.COURTESIES | _URGENCY | PUNCTUATION | {"just", 
 _AFTER_A_BARE_REQUEST = _BEFORE_A_BARE_REQUEST | lexicon.word_set("you if would could be kind do not mind very much")
 _ADDITIVES = lexicon.word_set("and also too well plus")
 _UNIVERSALS = lexicon.word_set("any anything whichever all every")
-_NEEDS = lexicon.word_set("drink snack")
-_PREDICATES = lexicon.word_set("is are was were has have will could should does looks goes stays")
-_ENDS_A_FRAGMENT = PUNCTUATION | lexicon.word_set("please if i and but not or") | {""}
+_NEEDS = lexicon.word_set("drink snack soup meal sip")
 _LATER = re.compile(
     r" (?:tomorrow|later|tonight|next week|in (?:\w+ ){1,2}(?:minutes|hours?)|at \w+ (?:pm|o clock)"
     r"|when i (?:say|tell|ask))(?= )"
@@ -101,6 +99,8 @@ class _Discourse:
         phrase = object_of(cue, self._words, self._vocabulary) if cue.end >= self._position else None
         if phrase is None or (cue.kind == "wish" and phrase.head in _NEEDS and command.wanted and not phrase.match):
             return  # "get the bottle, I need a drink"
+        if cue.forbidden and phrase.head in lexicon.NOT_THINGS and not phrase.match:
+            return  # "do not take all day"
         if cue.kind == "move" and not phrase.to_speaker and (cue.forbidden or not phrase.destination):
             return  # "do not drop it"
         phrase.parsed.update(range(cue.start, cue.end))
@@ -138,7 +138,8 @@ class _Discourse:
             command.wanted.append(target)
             return
         last, last_cue, rest = command.wanted[-1], self._cues[-1], words[self._position :]
-        is_added = not _ADDITIVES.isdisjoint(words[self._position : cue.start] + words[target.end : target.end + 2])
+        between = words[self._position : cue.start]
+        is_added = not _ADDITIVES.isdisjoint(between + words[target.end : target.end + 2])
         correction = self._correction_before(cue)
         is_instead = any(word == "instead" and word_at(rest, at + 1) != "of" for at, word in enumerate(rest))
         if is_instead or (correction and not is_added):
@@ -153,7 +154,7 @@ class _Discourse:
             command.wanted[-1] = target  # the words of the other stay unexplained
         elif last_cue.kind == "wish" and cue.kind == "order" and is_concrete(target) and not is_added:
             # In "I want to eat cereal, get a bowl" the wish only gives the reason.
-            command.is_ambiguous |= words[last_cue.end - 1] not in ("eat", "drink", "read")
+            command.is_ambiguous |= words[last_cue.end - 1] not in ("eat", "drink", "read") and "so" not in between
             target.parsed |= last.parsed
             command.wanted[-1] = target
         elif is_concrete(target):
@@ -290,7 +291,9 @@ class _Discourse:
             if words[start] not in lexicon.DETERMINERS and (phrase.unchecked or not phrase.match):
                 continue  # "wash cups please"
             nearby = words[max(0, start - 2) :]
-            if word_at(words, phrase.end) in _PREDICATES or not {"not", "never"}.isdisjoint(nearby[: min(start, 2)]):
+            if word_at(words, phrase.end) in lexicon.PREDICATES or not {"not", "never"}.isdisjoint(
+                nearby[: min(start, 2)]
+            ):
                 continue
             read_modifiers(phrase, words, self._vocabulary)
             command.intent, command.wanted, self._position = "fetch", [phrase], phrase.end
@@ -376,32 +379,3 @@ class _Discourse:
                 role = small_talk.PROHIBITION if cue.forbidden else small_talk.CUE
                 roles[cue.start : cue.end] = [role] * (cue.end - cue.start)
         return roles
-
-
-def read_fragment(words: Words, start: int, vocabulary: Vocabulary) -> NounPhrase | None:
-    """A phrase with no verb that names or describes an object: "a bottle", "the red one", "blue", "on the left"."""
-    phrase = read_phrase(words, start, vocabulary)
-    if phrase is None or (words[start] in lexicon.SIDES and word_at(words, phrase.end) in ("of", "to", "from")):
-        phrase = NounPhrase(start, start)
-        if word_at(words, start) in PUNCTUATION:
-            return None
-        read_modifiers(phrase, words, vocabulary)
-        return phrase if phrase.is_described or phrase.landmark or phrase.place else None
-    following = word_at(words, phrase.end)
-    if following in _PREDICATES and words[phrase.end : phrase.end + 2] != ("will", "do"):
-        return None  # "the bottle is empty"
-    has_determiner = words[start] in lexicon.DETERMINERS or words[start] in lexicon.NUMBERS
-    is_pronoun = phrase.said[-1:] in (("one",), ("ones",))
-    if phrase.head is None:
-        is_object = phrase.is_described or phrase.is_counted or is_pronoun
-    elif has_determiner:
-        is_object = phrase.head not in lexicon.NOT_THINGS and (is_concrete(phrase) or words[start] != "any")
-    else:
-        is_object = bool(phrase.match) and following not in lexicon.OBJECT_BEGINS  # not the verb of "water the plant"
-    if not is_object or phrase.count == 0:
-        return None
-    read_modifiers(phrase, words, vocabulary)
-    is_bare_adjective = phrase.head is None and not (has_determiner or is_pronoun)
-    if is_bare_adjective and word_at(words, phrase.end) not in _ENDS_A_FRAGMENT | {"nor"}:
-        return None  # "big thanks"
-    return phrase

@@ -34,7 +34,8 @@ _NOUNS = word_set(
     stain stomach stuff sun supper taxi teeth thing throat time train trip visitor walk weather work workout wrist
     ingredient leftover vegetable porridge oatmeal stew curry dough batter channel football podcast crossword project
     exam lesson guests plants lights light bit lot moment day hurry rush help favour favor break rest call note photo
-    somewhere anywhere everywhere nowhere everything anything nothing"""
+    somewhere anywhere everywhere nowhere everything anything nothing cuppa brew kettle dishes telly tv radio emails
+    chores drink snack treat barbecue birthday present shift office garden breath voice"""
 )
 _VERBS = word_set(
     """ache add answer arrive ate bake begin bleed blow boil brew brush burn buzz call came carry catch celebrate change

@@ -68,6 +68,8 @@ AUXILIARIES = word_set(
     """am is are was were be been being do does did have has had will would shall should could may
     might must need needs want wants seems seem looks keeps"""
 )
+# After a noun phrase these make it the subject of a statement: "the bottle is empty".
+PREDICATES = word_set("is are was were has have will could should does looks goes stays")
 COURTESIES = word_set(
     """please kindly thanks thank thx cheers ok okay alright hey yo hi hello oh um uh er erm hmm ah
     well yes yeah robot bot buddy mate pal friend dear darling man dude sir bro love"""

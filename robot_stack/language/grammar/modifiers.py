@@ -33,7 +33,7 @@ _GOES_TO = re.compile(r"(?:to|into|onto|towards?)(?= )")
 _IS_AT = re.compile(r"(?:on top of|out of|off of|on|in|at|from|off|inside|under|underneath|below|above|atop)(?= )")
 _IDIOM = re.compile(
     r"(?:right (?:now|away|here|there|over)|straight away|at once|in a (?:hurry|jiffy)"
-    r"|on the double|on (?:your|the) way(?: back| here| over)?|at your (?:earliest )?convenience|at all"
+    r"|on the double|on (?:your|the) way(?: back| here| over| past)?|at your (?:earliest )?convenience|at all"
     r"|by (?:any chance|the way)|for (?:me|us)|with (?:you|care)|of (?:mine|ours)|or two"
     r"|(?:that |which )?(?:i|you|we) (?:just )?(?:left|put|keep|see|saw|could see|find|could find)"
     r"(?: outside| upstairs| downstairs)?)"
@@ -97,6 +97,8 @@ def _read_modifier(phrase: NounPhrase, words: Words, at: int, vocabulary: Vocabu
             return NounPhrase(end, end + 1, head=words[end])
         return read_phrase(words, end, vocabulary) if end else None
 
+    if text.startswith("on second thought"):
+        return None
     if end := end_of(_IDIOM):
         return end
     if end := end_of(_SPEAKERS_SIDE):  # the robot does not know where the speaker stands
@@ -143,7 +145,7 @@ def _locate(phrase: NounPhrase, where: NounPhrase, said: str, words: Words, voca
         phrase.destination = said
     elif where.match and where.head not in lexicon.FURNITURE | lexicon.WORKSPACE:
         _relate(phrase, "near", where, said, vocabulary)
-        if said.startswith(("under", "below", "above", "inside")) and not is_place(where.head or ""):
+        if said.startswith(("under", "below", "above", "inside")):
             phrase.unexplained.append(said)  # what stands next to it may be another one
     elif said == "on the tray" or where.said == ("it",) or where.head in ("here", "you"):
         return
@@ -179,7 +181,7 @@ def _read_description(phrase: NounPhrase, words: Words, at: int, text: str, voca
         if other and other.head is None and (other.is_described or other.unchecked):
             phrase.merge(other)  # "it is the blue one"
             return other.end
-        if other and words[at - 2] in ("that", "which"):
+        if other and other.said and words[at - 2] in ("that", "which"):
             phrase.unchecked.append(" ".join(other.said))
             return other.end
     return None

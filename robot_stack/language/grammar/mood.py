@@ -114,7 +114,8 @@ _OPENS_CLAUSE = lexicon.COURTESIES | {"", ",", "and", "then", "so"}
 # What a wildcard may take unnoticed: verbs that carry a thing to the speaker, and words of emphasis.
 _HARMLESS_IN_A_CUE = lexicon.word_set(
     """slide toss throw chuck roll push send move run return put place set lay drop leave haul lug shift fling lob
-    sling scoot nudge drag wheel walk rush hurry lift reach loan sliding tossing throwing sending moving putting placing
+    sling scoot nudge drag wheel walk rush hurry
+    hold lift reach loan sliding tossing throwing sending moving putting placing
     returning desperately urgently badly definitely seriously honestly actually absolutely totally simply truly
     quick good careful little well nicely treat lookout hunt very so really ever big huge
     real you me it think high low whole entire look search ahold"""

@@ -176,7 +176,7 @@ def _with_content(
     """Read "a can of coke" as "a coke can", and "a pack of gum" as gum."""
     phrase.end = content.end
     if content.head is None:
-        if content.said != ("mine",):
+        if content.said not in (("mine",), ("colour",), ("color",), ("size",)):
             phrase.unexplained.append(join_words(("of", *content.said)))
         return match
     turned = vocabulary.match((*body[:-1], *content.said, body[-1]))

@@ -27,17 +27,18 @@ _FILLERS = (
 )
 # The words of "could you possibly be so kind as to", which lead up to a verb of fetching.
 _FRAME_WORDS = word_set(
-    """, a able about ahead ahold all allow alright also am amazing an and any anybody anyone appreciate appreciated are
-    as ask asking assist assistance attempt awesome awfully be beg begin believe best better bother brilliant by can
+    """able about ahead ahold all allow alright also am amazing an and any anybody anyone appreciate appreciated are as
+    ask asking assist assistance attempt awesome awfully be beg begin believe best better bother brilliant by can
     care carefully certainly chance come command consider continue could dear definitely delighted do duty enough er
-    ever expect fancy fantastic favor favour feel first for free gently get glad go goal going good got grateful great
-    guess had hand handy happen happy have help helpful honestly hope hoping how i important in insist instruct is it
-    job just keep kind kindly let like lot love lovely make manage may maybe me mean might mind mission most much must
-    need needs next nice now of ok okay on order orders ought out perfect perhaps please pleased possible possibly
-    prefer probably proceed quick quickly quite rather really reckon remember request require robot run see shall should
-    simply so some somebody someone soon start still suggest super suppose sure surely take task telling terribly
-    thankful that the there think thinking time to too trouble try trying uh um up urge us useful very want way we went
-    what whether who will willing wish with wonder wonderful wondering would you your"""
+    ever expect fancy fantastic favor favour feel first for free gently get glad gladly go goal going good got
+    grateful great guess had hand handy happen happily happy have help helpful honestly hope hoping how i important
+    in insist instruct is it job just keep kind kindly let like lot love lovely make manage maybe me mean mind
+    mission most much must need needs next nice now of ok okay on order orders ought out perchance perfect perhaps
+    please pleased possible possibly prefer pretty probably proceed quick quickly quite rather really reckon
+    remember request require robot run see simply so some somebody somehow someone start still suggest super
+    suppose sure surely take task telling terribly thankful that the there think thinking time to too trouble try
+    trying uh um up urge us useful very want wanting way we went what whether will willing wish with wonder
+    wonderful wondering would you your"""
 )
 _GRAMMAR_WORDS = word_set(
     """'s a about again all almost already am an any are around at away be been by clock could did do does down for from
@@ -46,6 +47,7 @@ _GRAMMAR_WORDS = word_set(
     those through to too under up us very was we were with would yet you your"""
 )
 _ATTITUDES = ("want", "need", "lov", "think", "us", "drink")  # denied, these rule something out
+_QUOTING = ("writ", "typ", "text", "read", "call", "send", "answer", "sign")  # "write: find a cup" is no request
 _VAGUE_PURPOSES = word_set("be do get go have keep look see")  # "I want to keep it", "I need to go without"
 
 _CLASSES: dict[str, WordClass | Rule] = {
@@ -53,10 +55,12 @@ _CLASSES: dict[str, WordClass | Rule] = {
     "state": everyday_words.STATES.__contains__,
     "verb": everyday_words.is_activity,
     "ability": lambda word: everyday_words.is_activity(word) and not word.startswith(_ATTITUDES),
+    "chore": lambda word: everyday_words.is_activity(word) and not word.startswith(_QUOTING),
     "doing": lambda word: word.endswith("ing") and everyday_words.is_activity(word),
     "noun": everyday_words.is_everyday_noun,
     "word": lambda word: word in _GRAMMAR_WORDS or everyday_words.is_everyday_word(word),
     "purpose": (lexicon.PURPOSES - _VAGUE_PURPOSES).__contains__,
+    "person": lexicon.PERSONS.__contains__,
     "room": everyday_words.is_place,
     "placeword": everyday_words.is_place_word,
 }
@@ -68,9 +72,18 @@ _NAMED_RULES = {
     "very": "so | very | really | too | quite | a bit | a little | pretty | all | getting | feeling | absolutely",
     "good": "great | nice | lovely | good | perfect | helpful | wonderful | awesome | kind | appreciated",
     "moment": "[a] (moment | minute | second | sec | chance) | [the] time",
+    "particle": "up | out | down | off | in | on",
     "place": "[<det>] <placeword>* <room>",
     "thing": "[<det>] [<noun> | <placeword>] <noun> | this | that | these | it | them | something | myself",
-    "activity": "(<verb> | have) [up | out | down | off] [<thing>] [up | down | off | in | on | with | from] [<thing>]",
+    "activity": "(<verb> | have) [<doing> | <particle>] [<thing>] [<particle> | with | from] [<thing>]",
+    "past": """
+        earlier [today] | yesterday | last night | just now | all (morning | afternoon | evening | day)
+        (a (minute | moment | second | while) | an hour) ago | for ages | lately
+        """,
+    "dear": """
+        (a | an) (dear | pal | darling | star | sport | love | friend | lamb | doll | champ | gem | angel | sweetheart)
+        a (hero | lifesaver | legend | saint | treasure | mate | buddy | good (robot | boy | girl | bot | sport))
+        """,
     "go": """
         go | head | walk | run | move | drive | roll | navigate | proceed | travel | pop | nip | dash | hurry | come
         hop | scoot | swing | wander | get | return | make your way | step | turn
@@ -88,7 +101,10 @@ _NAMED_RULES = {
         """,
     "frame": """
         <frameword> | <we> (was | were) [just] (wondering | hoping | thinking) | (asked | told) you | if i ask
-        (spare | take | have) <moment> | bring me
+        (spare | take | have) <moment> | bring me | who (can | could | will) | (could | would | will) you ,
+        (you | someone | somebody) (may | might | should | shall) | (may | might | shall) (i | we | you)
+        a (lot | chance | way | hand | [great | big | huge] help | good idea) | your [next] (job | task | mission) ,
+        , please , | , (um | uh | er) ,
         """,
     # Why the speaker wants it.
     "need": """
@@ -98,16 +114,19 @@ _NAMED_RULES = {
         <am> (cooking | baking | working | studying | packing | cleaning | heading out | going out)
         (<we> (need | want | have | have got | would like) | <am> (going | about)) to <purpose> [<thing>] [up | out]
         <we> (need | want) to (refill | call | text | look inside | go out | leave | go) [<thing>]
-        <we> (need | want | have) to (change | send | answer | finish | wrap | fix) <det> <noun>
+        <we> (need | want | have) to (have | change | send | answer | finish | wrap | fix) <det> <noun>
         <we> [have] [just] (spilled | spilt) <thing> [<where>] | i (need | want | could use) a (drink | sip | snack)
         i could not (reach [<it>] | get up | move | walk | stand up | see [<it>] | find <it>)
         my <noun> ((is | are) <very>* (<state> | full | dry | dying | dead | killing me) | hurts | hurt | aches)
+        <det> (<person> | cat | dog | baby) (is | are) <very>* (<state> | waiting | coming) | mine is <elsewhere>
+        (it is | they are) too (heavy | high | far) [up | away] [for me]
         it is <very>* (cold | hot | chilly | freezing | urgent | important | raining | an emergency) [<where>]
         (it is | they are) [<very>] (out of [my] reach | far [away] [for me] | for <thing> | ringing)
         """,
     "statement": """
-        (i | we | it | my | our | the | there | you | time | this | someone) (<word> | PARSED)+
+        (i | we | it | my | our | the | there | you | time | this | someone) (<word> | PARSED)+ [<past> | today]
         (dinner | lunch | breakfast | guests) <word>+
+        [could you | would you] [go and] <chore> (<word> | PARSED)*
         <we> (could | do | did | have | am | are) not (<ability> | <state> | have) (<word> | without)* [PARSED]
         """,
 }
@@ -117,9 +136,9 @@ _POLITENESS = """
     thank you [so much | very much | kindly] | thanks (a lot | a million | a bunch | so much | very much | in advance)
     many thanks | much (appreciated | obliged) | pretty please | (excuse | pardon) me | my (friend | dear | good man)
     i [would] [really] appreciate (it | that) | (that | it) (would | will) [really] (help | be <very>* <good>)
-    i would be <very>* (grateful | thankful) | you are (the best | a (star | lifesaver | dear | gem | legend))
-    [there is a | that is a] good (robot | boy | girl | bot) | be a good (robot | boy | girl)
-    be a (dear | pal | darling | star | sport | love | friend | lamb | doll | champ | gem)
+    i would be <very>* (grateful | thankful) | you are (the best | <dear>)
+    good (robot | boy | girl | bot) | (be | there is | that is) <dear> | that is (all | it) | that (will | would) be all
+    i owe you [one] | i will (wait | be) [right] here | sorry for the (trouble | bother) | if you want to help
     (would | will | could) [not] you | would you mind | do you (mind | think) | shall we | have you | if you please
     if you (would | could | will | like) [be so (kind | good)] | if you (do | would) not mind | if [at all] possible
     if (it | that) is (ok | okay | alright | all right | possible | convenient) [with you]
@@ -143,7 +162,8 @@ _STEPS_OF_A_FETCH = """
     (when | if | once | after) you (find | see | spot | have | get | have found | could find | have got) (<it> | one)
     if (so | it is | there is | we do | you do) | go [and | to] (look | check | see) | have a look
     (pick | lift | grab | take | hold | grasp | dig | pull) <it> [up | out | down] | (put | set | place) <it> down here
-    (when | as) you (come | get | head) back | on (your | the) way [back | here | over] | with you | to (me | us)
+    (when | as) you (come | get | head) back | on (your | the) way [back | here | over | past] | with you
+    [straight | right | directly] [over | back] to (me | us)
     come [straight | right] (back | here) [here | to me] [with <it>] | return [to me] [with <it>] | hurry back
     (tell me | let me know) [(when | if | once) you (find | have | see | have found | have got) (<it> | one)]
     (tell me | let me know) where (it is | they are)
@@ -151,15 +171,19 @@ _STEPS_OF_A_FETCH = """
 _WHEREABOUTS = """
     [over | back | in | out] here | over there | from (here | there | you) | around [here] | nearby
     (somewhere | anywhere | everywhere) [<where>] | (CUE | PARSED) <where>+ | PARSED [up | out | down] from <where>
+    (i (had | saw | left | used) <it> | (it was | they were)) <where>* (<past> | this morning)
+    i (last (had | saw) | had | saw | left | put | keep) <it> <elsewhere>+ | PARSED <past>
     (i think | i believe | i guess | maybe | probably | perhaps) [(it is | they are) [still | somewhere] <where>+]
     (it | they) (is | are | was | were | (should | must | might | may | will) be) [probably | still] <elsewhere>+
     i (have | must have | seem to have) (put | left | lost | misplaced | dropped) <it> [down | again] <where>*
     PARSED [that | which] (is | are) ([<doing>] there | <doing> here) | PARSED where (it is | they are)
     PARSED (is | are | was | were | [might | could | may] be | [has | have] (gone | got to | gotten to))
-    PARSED (go | went | get to | end up | ended up | at | left | earlier)
+    PARSED (go | went | get to | end up | ended up | at | left)
     """
 _REASONS = """
     [because | as | since | cause] <need> | so [that] <we> (could | may | will be able to) <activity> [<where>]
+    before <we> <activity> | before (it | <det> <noun>) (gets (cold | warm) | stops ringing)
+    while <we> (<activity> | (am | are) <activity>)
     PARSED (for <thing>+ | to <activity> | with (this | that | it))
     PARSED [that] (<we> (could | may) (use | borrow | have) | you could (bring | get | spare | find) [me])
     """
@@ -172,6 +196,7 @@ _INDIFFERENCE = """
 _REQUEST_FRAMES = """
     (<frame>+ | like) CUE | (<frame> | not | never | no | longer | stop)+ PROHIBITION
     <frame>* (<get> [,] and [then] | (give | lend) (me | us) a hand | look | search | hunt) CUE | CUE PARSED and <get>
+    <frame>* (if | whether) you (might | may) <frame>* CUE
     <frame>* (if (you | someone | somebody) | (if | whether) <we> (could | might | may)) <frame>* CUE
     <frame>* (why [do] not [you] | you (could | would) not | (could | would | will) not you) <frame>* CUE
     <frame>* (do | would) not (suppose | forget | hesitate | mind | happen) <frame>* CUE
@@ -186,19 +211,21 @@ _OPENERS = """
     good (morning | afternoon | evening | day) | (morning | evening | afternoon | right | no | look) (, | .)
     (hey | hi | hello) there | listen [up | to me] | all right | anyway | first [of all] | next | finally | lastly
     sorry (to (bother | trouble | disturb | interrupt) [you] | to be a (pain | bother | nuisance)) | how are you | like
-    i hate to (ask | bother you) | one more thing | (you know | tell you | guess) what | come on | go on | wake up
+    i hate to (ask | bother you) | (you know | tell you | guess) what | come on | go on | wake up
     (good | great | nice) (job | work) | well done | first things first | before (i forget | you do anything else)
     <frame>* do (me | us) a [quick | big | small | little] (favor | favour | solid)
     (do not | stop) [just] (stand | standing | sit) (there | around) | make yourself useful | get up | get moving
-    wait , CUE
+    one (more | last | other) thing | [a] quick (question | favour | favor) | [i was] just wondering | right then
+    i (do not mean | hate) to (be rude | be a (pain | bother | nuisance) | bother you) [again]
+    wait , CUE | <am> (done | finished) with (this | that) [one]
     (when | once | after) you (finish | are done) [with that | that]
     """
 _NAVIGATION = """
     <frame>* <go> [on | over | back | up | down | out | straight] <where>* | <frame>* go [to] [<place>] where
-    <frame>* (look | search | check | hunt | scan | (have | take) a look) [around | in | inside] (<place> | <where>)*
+    <frame>* (look | search | check | hunt | scan | (have | take) a (look | peek | rummage)) (<place> | <where>)*
     <frame>* (enter | open | reach | visit | approach | try | (swing | stop | pass) by | leave) <place> <where>*
     (move | turn) to your (left | right) | open it | until you | where you will | <where> | reach <where>
-    when you (get to | reach | are in) <place> | (once | when) there | after (going | getting) <where>
+    (when | once) you (get to | reach | are in | are at) <place> | (once | when) there | after (going | getting) <where>
     """
 # How the object is brought up, and other news that comes before the request.
 _BACKGROUND = """
@@ -224,6 +251,7 @@ _OTHER_TASK = Rule(
     """
     (turn | switch) (on | off | up | down) <det> <noun> | (turn | switch) <det> <noun> (on | off | up | down)
     (close | shut | open | lock | wipe | clean | water | set | feed) <det> <noun> | use <it> to <purpose> <det> <noun>
+    (and | then) (wait (by | at | in | near) <place> | follow me | meet me <where>)
     """,
     _CLASSES,
 )

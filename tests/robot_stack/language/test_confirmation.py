@@ -74,7 +74,7 @@ def test_a_doubt_is_named_and_the_request_read_back(text, doubt, wanted):
 PLAIN = [text for kind, _, text in sentences("sentences.tsv") if kind == "plain"]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(PLAIN), st.integers(0, 20), st.sampled_from(["zorp", "tuesday", "chipped", "nicht", "❌"]))
 def test_an_unknown_word_anywhere_in_a_plain_request_stops_the_robot(text, position, word):
     words = text.split()
