@@ -4,6 +4,7 @@ import re
 
 from robot_stack.language.grammar import connectives, lexicon, small_talk
 from robot_stack.language.grammar.arguments import object_of, read_fragment, target_of
+from robot_stack.language.grammar.everyday_words import is_everyday_word
 from robot_stack.language.grammar.modifiers import read_modifiers
 from robot_stack.language.grammar.mood import Cue, find_cues
 from robot_stack.language.grammar.noun_phrases import borrow_noun, is_concrete, read_phrase
@@ -156,6 +157,9 @@ class _Discourse:
             # In "I want to eat cereal, get a bowl" the wish only gives the reason.
             command.is_ambiguous |= words[last_cue.end - 1] not in ("eat", "drink", "read") and "so" not in between
             target.parsed |= last.parsed
+            target.unexplained += last.unexplained + last.unchecked
+            if not last.match:
+                target.unexplained += [word for word in last.said if not is_everyday_word(word)]
             command.wanted[-1] = target
         elif is_concrete(target):
             command.is_ambiguous |= not is_added  # "get the cup, I want the bottle" may be a correction
@@ -291,9 +295,8 @@ class _Discourse:
             if words[start] not in lexicon.DETERMINERS and (phrase.unchecked or not phrase.match):
                 continue  # "wash cups please"
             nearby = words[max(0, start - 2) :]
-            if word_at(words, phrase.end) in lexicon.PREDICATES or not {"not", "never"}.isdisjoint(
-                nearby[: min(start, 2)]
-            ):
+            is_denied = not {"not", "never"}.isdisjoint(nearby[: min(start, 2)])
+            if is_denied or word_at(words, phrase.end) in lexicon.PREDICATES:
                 continue
             read_modifiers(phrase, words, self._vocabulary)
             command.intent, command.wanted, self._position = "fetch", [phrase], phrase.end

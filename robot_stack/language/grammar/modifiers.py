@@ -119,7 +119,7 @@ def _read_modifier(phrase: NounPhrase, words: Words, at: int, vocabulary: Vocabu
         if (end := end_of(pattern)) and not is_verb and not is_placed:
             phrase.set_attribute("side", side)
             table = read_phrase(words, end, vocabulary) if words[end - 1] == "of" else None
-            if table and not _names_a_place(table, words):
+            if table and not _names_a_place(table.said):
                 phrase.unexplained.append(" ".join(words[at : table.end]))
             return table.end if table else end
     if other := noun_after(_GOES_TO):
@@ -132,12 +132,12 @@ def _read_modifier(phrase: NounPhrase, words: Words, at: int, vocabulary: Vocabu
         if is_placed and words[at] not in ("from", "off", "out"):
             _send(phrase, other, said)
         else:
-            _locate(phrase, other, said, words, vocabulary)
+            _locate(phrase, other, said, vocabulary)
         return other.end
     return _read_description(phrase, words, at, text, vocabulary)
 
 
-def _locate(phrase: NounPhrase, where: NounPhrase, said: str, words: Words, vocabulary: Vocabulary) -> None:
+def _locate(phrase: NounPhrase, where: NounPhrase, said: str, vocabulary: Vocabulary) -> None:
     """Read "on the shelf", "in the box" and "in red"."""
     if where.head is None and where.colour and said.startswith("in "):
         phrase.merge(where)
@@ -149,17 +149,16 @@ def _locate(phrase: NounPhrase, where: NounPhrase, said: str, words: Words, voca
             phrase.unexplained.append(said)  # what stands next to it may be another one
     elif said == "on the tray" or where.said == ("it",) or where.head in ("here", "you"):
         return
-    elif not _names_a_place(where, words):
+    elif not _names_a_place(where.said):
         phrase.unexplained.append(said)  # "at noon", "in ceramic", "on the saucer"
     elif where.head not in lexicon.WORKSPACE:
         phrase.place = phrase.place or said
 
 
-def _names_a_place(phrase: NounPhrase, words: Words) -> bool:
+def _names_a_place(words: Words) -> bool:
     """True for "the kitchen table" and "the blue drawer"."""
-    own_words = words[phrase.start : phrase.end]
-    is_known = all(describes_a_place(word) or word in lexicon.COLOURS or word in lexicon.SIZES for word in own_words)
-    return is_known and any(map(is_place, own_words))
+    is_known = all(describes_a_place(word) or word in lexicon.COLOURS or word in lexicon.SIZES for word in words)
+    return is_known and any(map(is_place, words))
 
 
 def _read_description(phrase: NounPhrase, words: Words, at: int, text: str, vocabulary: Vocabulary) -> int | None:
@@ -191,12 +190,16 @@ def _send(phrase: NounPhrase, goal: NounPhrase, said: str) -> None:
     """Note where the object is to go."""
     if goal.head in lexicon.SERVED or goal.said == ("hand",):
         phrase.to_speaker = True
+        if len(goal.said) > 1:
+            phrase.unexplained.append(said)  # "the baking tray" is not the robot's
     else:
         phrase.destination = phrase.destination or said
 
 
 def _relate(phrase: NounPhrase, relation: str, other: NounPhrase, said: str, vocabulary: Vocabulary) -> None:
     """Note a spatial relation to `other`: a side of the robot, a place, or a landmark."""
+    if other.head and is_place(other.head) and not other.match and not _names_a_place(other.said):
+        phrase.unexplained.append(said)
     if phrase.destination or (phrase.place and other.head and is_place(other.head)):
         return  # it describes the shelf of "on the shelf by the door"
     if other.head in ("you", "robot") or other.head in lexicon.WORKSPACE:

@@ -294,7 +294,8 @@ def read_small_talk(words: Words, roles: list[str | None]) -> tuple[list[str], l
 
 def _with_placeholders(words: Words, roles: list[str | None]) -> tuple[Words, list[str]]:
     """The command with one placeholder for each run of words that have a role, and the words behind each token."""
-    tokens, said = [], []
+    tokens: list[str] = []
+    said: list[str] = []
     for role, run in groupby(zip(words, roles, strict=True), key=lambda pair: pair[1]):
         run_words = [word for word, _ in run]
         tokens += [role] if role else run_words

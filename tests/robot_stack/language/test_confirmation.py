@@ -55,6 +55,8 @@ def test_a_cancelled_request_is_not_even_asked_about(ending):
         ("get the bottel", 'I take "bottel" to mean "bottle"', "the bottle"),
         ("get the cup next to the bottel", "bottel", "the cup next to the bottel"),
         ("bring me a cup, the red one is dirty", '"the red one is dirty"', "any cup"),
+        ("get the cup and put it on the baking tray", "baking tray", "the cup"),
+        ("I'd like some zorp cereal, so get me a bowl", '"zorp"', "any bowl"),
         ("bring me the cup at noon", '"at noon"', "the cup"),
         ("look on the left for a cup", '"left"', "any cup"),
         ("bring me the cup, the bottle", "two ways", "the cup and the bottle"),
