@@ -95,7 +95,7 @@ class MotionPlanner:
         return None
 
     def _routes(self, start: Pose, goal: Pose) -> Iterator[list[Pose]]:
-        """Straight; over the top; and by way of a hub near the base, which also unwinds the wrist."""
+        """Straight; over the top; by way of a hub near the base, which unwinds the wrist; and turning before moving."""
         yield [goal]
         top = max(start[2, 3], goal[2, 3], min(start[2, 3], goal[2, 3]) + DETOUR_LIFT)
         if not self.hand_clears([start, goal], self.arm.gripper.opening):
@@ -103,3 +103,4 @@ class MotionPlanner:
         facing = azimuth(start[:3, 3] + goal[:3, 3])
         for height in HUB_HEIGHTS if self.occupancy.has_overhead else HUB_HEIGHTS[:1]:
             yield [self.hub(facing, height), goal]
+        yield [shifted(goal, start[:3, 3] - goal[:3, 3]), goal]

@@ -2,8 +2,8 @@
 name: Franka Panda
 
 camera:
-  xyz: [0.06, 0, -0.07]
-  rpy_deg: [-15, 0, 90]     # tilted towards the fingertips, which it sees
+  xyz: [-0.06, 0, -0.07]    # on the side towards the base, which keeps the elbow and wrist off their limits
+  rpy_deg: [15, 0, 90]      # tilted towards the fingertips, which it sees
   nearest_depth: 0.07
 
 gripper:
@@ -13,7 +13,7 @@ gripper:
   finger_length: 0.046
   body:
     - {x: [-0.032, 0.032], y: [-0.104, 0.104], z: [-0.12, -0.046]}   # palm
-    - {x: [0.032, 0.08], y: [-0.022, 0.022], z: [-0.1, -0.07]}       # camera
+    - {x: [-0.08, -0.032], y: [-0.022, 0.022], z: [-0.1, -0.07]}     # camera
 
 table: {x: [0.36, 0.68], y: [-0.4, 0.28], z: 0}
 tray: {x: [-0.04, 0.32], y: [0.38, 0.68], z: 0.003}
@@ -27,7 +27,7 @@ simulation:
     panda_joint3: 0
     panda_joint4: -137
     panda_joint5: 0
-    panda_joint6: 106
+    panda_joint6: 80
     panda_joint7: 45
   tool_link: panda_hand
   tool: {xyz: [0, 0, 0.112]}

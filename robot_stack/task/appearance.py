@@ -20,6 +20,8 @@ MISPLACED_BY = 0.006  # metres across the image, by calibration error or slip
 SAME_BRIGHTNESS, SAME_HUE = 0.65, 0.25
 DARK = 16  # grey levels added before the logarithm, so that noise gives black no hue
 FEWEST_POINTS = 30
+NEAR_FIELD = 0.03  # metres beyond the nearest depth, where the fingers are and half of a surface may be unmeasured
+LEAST_IN_VIEW = 0.15  # share of the points; the colours of a smaller part say nothing
 RECOLOURED = 0.4  # share of the points, from which it is another object
 
 
@@ -99,8 +101,10 @@ class Appearance:
         brightness = change.mean(axis=-1)
         hue = np.linalg.norm(change - brightness[..., None], axis=-1)
         alike = (on_surface & (np.abs(brightness) < SAME_BRIGHTNESS) & (hue < SAME_HUE)).any(axis=1)
-        coloured = present & facing
-        return Agreement(*map(np.count_nonzero, (present, too_near, missing, coloured, coloured & ~alike)))
+        coloured = present & facing & (depths > nearest_depth + NEAR_FIELD)
+        if np.count_nonzero(coloured) < LEAST_IN_VIEW * len(self.points):
+            coloured[:] = False
+        return Agreement(*(int(flags.sum()) for flags in (present, too_near, missing, coloured, coloured & ~alike)))
 
 
 def _log_colours(rgb: Rgb, rows: np.ndarray, columns: np.ndarray) -> Floats:

@@ -19,7 +19,6 @@ from robot_stack.task.world_model import Observation
 CAREFUL = 0.35  # share of the arm's speed, next to the object
 LADEN = 0.8  # share of the arm's speed, with the object in the hand
 LOAD_SWAY = 0.012  # metres by which an object may shift as the fingers close, or swing in them
-NOT_CLOSED = 0.02  # metres by which fingers that hold it may be wider than the object seemed
 DISTURBED = 0.25  # metres within which an object that was missed or dropped may have come to rest
 SPOT_WITHIN = 0.05  # metres from the spot, at which the object must be seen
 HEIGHT_WITHIN = (0.008, 0.06)  # metres, plus a share of the height, by which it may seem taller or shorter there
@@ -51,7 +50,7 @@ class PickAndPlace:
 
         robot.move_fingers(0.0)
         self._at_grasp = robot.fingers()
-        if self._at_grasp.gap > grasp.width + NOT_CLOSED:
+        if self._at_grasp.gap > max(gap - EMPTY, grasp.width + GAP_TOLERANCE):
             raise FetchFailedError("dropped", "My fingers did not close on it.")
         self._self_filter.load = plan.hull.moved(np.linalg.inv(grasp.pose))
         self._self_filter.load_sway = LOAD_SWAY + RIM_SAG if grasp.style == "rim" else LOAD_SWAY
