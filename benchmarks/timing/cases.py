@@ -106,7 +106,7 @@ def _servoing(episodes: int) -> Callable[[Library], Any]:
     def call(library: Library) -> Any:
         model = library.servo_model("cup")
         subjects = servo_results.generated_subjects("cup", episodes, model.symmetry_deg)
-        trials = servo_runs.plan(model, subjects, "near", episodes, servo_runs.Conditions(), 0)
+        trials = servo_runs.plan(model, subjects, "near", episodes, servo_runs.RunConditions(), 0)
         return list(servo_runs.fly(servo_runs.law_of(model, "cascade"), trials, 1))
 
     return call

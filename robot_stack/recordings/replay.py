@@ -68,6 +68,7 @@ def replay(
         if controller and seen:
             if is_new:
                 controller.reset()
+            controller.moved(np.eye(4))  # the recorded camera does not follow the twists
             step = controller.step(frame.rgb, seen.mask, frame.camera.matrix, frame.depth, dt=dt)
         yield ReplayedFrame(index, time_s, frame, seen, step)
 

@@ -18,6 +18,7 @@ from simulation.kinematics import Kinematics, difference, displaced
 ACCELERATION = 2.5  # m/s²
 JOINT_SPEED_SHARE = 0.9  # of each joint's limit
 PLANNING_STRIDE = 0.04  # metres between the poses checked along a path
+MAX_SWING = 0.85 * np.pi  # radians of the base joint from home; more takes the arm round behind its base
 BLOCKED_BY = 0.04  # radians by which a joint lags when something holds the arm back
 SQUEEZE = 0.005  # metres past closed that the fingers aim for, so that they press on the thinnest wall
 FINGER_SECONDS = 2.0  # at most, for the fingers to come to rest
@@ -66,7 +67,7 @@ class SimulatedRobot:
             for share in np.arange(1, strides + 1) / strides:
                 dt = _length(motion) / strides / self.arm.speed
                 reached = self._kinematics.reach(joints, displaced(start, share * motion), dt)
-                if reached is None:
+                if reached is None or abs(reached[0] - self._kinematics.home[0]) > MAX_SWING:
                     return False
                 postures.append(joints := reached)
             start = end

@@ -3,7 +3,7 @@
 import numpy as np
 
 from recognition.tabletop import Plane, find_table
-from servoing.control import ARRIVED, NO_OBJECT, Limits, Step
+from servoing.control import ARRIVED, NO_OBJECT, Limits, Step, stable_gain
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
 
 LAW = "depth"
@@ -71,5 +71,5 @@ class DepthApproach:
             return Step(self._twist, True, score, ARRIVED, pose, LAW)
         turn = rotation_vector(pose[:3, :3] @ self.goal[:3, :3].T)
         shift = pose[:3, 3] - self.goal[:3, 3] + np.cross(pose[:3, 3], turn)
-        self._twist = self._limits.next_twist(last, GAIN * np.concatenate([shift, turn]), dt)
+        self._twist = self._limits.next_twist(last, stable_gain(GAIN, dt) * np.concatenate([shift, turn]), dt)
         return Step(self._twist, score=score, camera_from_object=pose, law=LAW)
