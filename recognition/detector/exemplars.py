@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from recognition.arrays import Floats, Matrix
 from recognition.classifiers.calibration import logistic
-from recognition.features.silhouette import Body
+from recognition.features.silhouette import SymmetricBody
 from recognition.image import colour
 
 NEAREST = 8  # views whose pairs are interpolated
@@ -32,7 +32,7 @@ SOFTNESS = 0.006  # for each unit of log-odds
 
 @dataclass(frozen=True, eq=False)
 class Exemplars:
-    """The `Body` of one object in each of its views.
+    """The `SymmetricBody` of one object in each of its views.
 
     Attributes:
         profiles: (views, levels) width over height.
@@ -43,13 +43,13 @@ class Exemplars:
     colours: Floats
 
     @classmethod
-    def of(cls, bodies: Sequence[Body], in_colour: bool = True) -> Self:
+    def of(cls, bodies: Sequence[SymmetricBody], in_colour: bool = True) -> Self:
         """From at least one view."""
         profiles = np.array([body.profile for body in bodies], np.float32)
         colours = np.array([body.colours for body in bodies], np.float32)
         return cls(profiles, colours if in_colour else colours[:0])
 
-    def probability(self, body: Body, margin: float, in_colour: bool = True) -> float:
+    def probability(self, body: SymmetricBody, margin: float, in_colour: bool = True) -> float:
         """That this is the object. `margin` is the SVM's for its crop, less the SVM's threshold."""
         cost = self.profile_distance(body) + MARGIN_WEIGHT * np.clip(-margin, 0, 1)
         if in_colour and len(self.colours):
@@ -57,13 +57,13 @@ class Exemplars:
         tolerance = np.interp(len(self.profiles), TOLERANCE_VIEWS, TOLERANCES)
         return float(logistic((tolerance - cost) / SOFTNESS))
 
-    def profile_distance(self, body: Body) -> float:
+    def profile_distance(self, body: SymmetricBody) -> float:
         """The share of the body's area by which it differs from the nearest view or mixture of two, at equal height."""
         order = np.argsort(np.abs(self.profiles - body.profile).mean(axis=1))
         mixtures = _mix_pairs(self.profiles[order[:NEAREST]], MIXTURES)
         return float(np.abs(mixtures - body.profile).mean(axis=1).min() / body.profile.mean())
 
-    def colour_distance(self, body: Body) -> float:
+    def colour_distance(self, body: SymmetricBody) -> float:
         """The RMS `colour.difference` of its bands from those of the nearest view, whatever the exposure."""
         distances = []
         for expected in self.colours:

@@ -11,7 +11,7 @@ from recognition.detection import Box, box_of
 from recognition.features.crop import Crop
 from recognition.features.dinov2 import Tokens, tokens_at
 from recognition.features.gradients import cell_weights, edge_channels, lab_channels
-from recognition.features.silhouette import Body, measure_body
+from recognition.features.silhouette import SymmetricBody, measure_body
 from recognition.image.boxes import pad_box
 from recognition.image.checks import check_picture
 from recognition.image.foreground import object_mask
@@ -29,7 +29,7 @@ class SegmentedInstance(NamedTuple):
 
     box: Box
     mask: Mask
-    body: Body
+    body: SymmetricBody
 
 
 class FeaturePyramid:

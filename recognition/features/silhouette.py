@@ -30,7 +30,7 @@ BAND_SAMPLES = (5, 24)  # rows and columns of each band
 INTERIOR = 0.85  # share of the body's height and width from which colours are taken
 
 
-class Body(NamedTuple):
+class SymmetricBody(NamedTuple):
     """An object's symmetric part.
 
     Attributes:
@@ -42,7 +42,7 @@ class Body(NamedTuple):
     colours: Matrix
 
 
-def measure_body(rgb: Rgb, mask: Mask) -> Body:
+def measure_body(rgb: Rgb, mask: Mask) -> SymmetricBody:
     """The body of the object under a mask that is not empty."""
     box = pad_box(box_of(mask), PADDING, rgb.shape)
     scale = SIDE / max(box[2:])
@@ -62,7 +62,7 @@ def measure_body(rgb: Rgb, mask: Mask) -> Body:
     y = middle + INTERIOR * height / 2 * _steps(BANDS * BAND_SAMPLES[0])
     x = axis + INTERIOR * np.outer(np.interp(y, rows, half_widths), _steps(BAND_SAMPLES[1]))
     samples = _rotate(pixels, tilt_deg)[np.rint(y).astype(int)[:, None], np.rint(x).astype(int)]
-    return Body(profile, np.median(samples.reshape(BANDS, -1, 3), axis=1))
+    return SymmetricBody(profile, np.median(samples.reshape(BANDS, -1, 3), axis=1))
 
 
 def _without_gaps(rgb: Rgb, silhouette: Mask) -> Mask:

@@ -11,7 +11,7 @@ from recognition.detector.exemplars import Exemplars
 from recognition.detector.model import ClassModel
 from recognition.detector.pyramid import FeaturePyramid
 from recognition.detector.training.samples import TrainingImage
-from recognition.features.silhouette import Body
+from recognition.features.silhouette import SymmetricBody
 from recognition.image.boxes import box_iou
 from recognition.image.colour import is_grey
 
@@ -40,7 +40,7 @@ def with_exemplars(model: ClassModel, photos: Sequence[TrainingImage]) -> tuple[
     return replace(model, whole=whole, exemplars=Exemplars.of(bodies, in_colour)), unseen
 
 
-def _leave_one_out(bodies: list[Body], in_colour: bool) -> float:
+def _leave_one_out(bodies: list[SymmetricBody], in_colour: bool) -> float:
     """The share of the views that the others' exemplars refuse."""
     if len(bodies) == 1:
         return 1.0
