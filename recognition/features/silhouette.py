@@ -21,6 +21,7 @@ PADDING = 0.1  # of the box's size; gives the background's colours
 CANVAS = 200  # px; holds the silhouette at any of the tilts
 TILTS_DEG = np.arange(-15, 15.1, 1.5)  # of the axis
 TILT_PRIOR = 0.01  # share of its votes that an axis loses for each degree of tilt
+NEAR_TIE = 0.8  # of the best axis's votes, from which another counts too
 AXIS_TOLERANCE = 1.0  # σ in px, within which a row's midpoint votes for an axis
 THIN = 0.4  # of the body's thickness; thinner parts have no say in where the axis is
 COLOUR_BINS = 16  # for each channel, in the histograms that tell a handle's gap from the object
@@ -51,7 +52,12 @@ def measure_body(rgb: Rgb, mask: Mask) -> SymmetricBody:
     alpha = resize(cut(mask, box).astype(np.float32), size)
     silhouette = alpha >= alpha.max() / 2
 
-    tilt_deg, axis = _symmetry_axis(_without_thin_parts(_without_gaps(pixels, silhouette)))
+    weights, axes = _symmetry_axes(_without_thin_parts(_without_gaps(pixels, silhouette)))
+    profiles, colours = zip(*(_body_about(pixels, silhouette, *axis) for axis in axes), strict=True)
+    return SymmetricBody(np.average(profiles, 0, weights), np.average(colours, 0, weights))
+
+
+def _body_about(pixels: Rgb, silhouette: Mask, tilt_deg: float, axis: float) -> SymmetricBody:
     rows, left, right = _row_extents(silhouette, tilt_deg)
     half_widths = np.minimum(axis - left, right - axis)
     on_axis = half_widths >= min(0.5, half_widths.max())
@@ -87,8 +93,13 @@ def _without_thin_parts(mask: Mask) -> Mask:
     return mask & (from_core <= 1.5 * radius)
 
 
-def _symmetry_axis(mask: Mask) -> tuple[float, float]:
-    """The tilt, and the column in the rotated mask, that the most rows have as their midpoint: a Hough transform."""
+def _symmetry_axes(mask: Mask) -> tuple[Vector, Matrix]:
+    """The axes that the most rows have as their midpoint, by a Hough transform.
+
+    Returns:
+        (n,) weights, and (n, 2) each axis's tilt in degrees and its column in the rotated mask. Near ties all count,
+        so that one changed pixel cannot tip the result.
+    """
     candidates = []
     for tilt_deg in TILTS_DEG:
         _, left, right = _row_extents(mask, tilt_deg)
@@ -97,7 +108,9 @@ def _symmetry_axis(mask: Mask) -> tuple[float, float]:
         best = votes[votes.sum(axis=1).argmax()]
         axis = float(np.average(midpoints, weights=best))
         candidates.append((best.sum() * (1 - TILT_PRIOR * abs(tilt_deg)), float(tilt_deg), axis))
-    return max(candidates)[1:]
+    table = np.array(candidates)
+    weights = table[:, 0] - NEAR_TIE * table[:, 0].max()
+    return weights[weights > 0], table[weights > 0, 1:]
 
 
 def _row_extents(mask: Mask, tilt_deg: float) -> tuple[Indices, Vector, Vector]:
