@@ -16,13 +16,12 @@ from robot_stack.planning.surfaces import Support, measure_table
 from robot_stack.robot.description import Surface
 from robot_stack.robot.faults import RobotFaultError
 from robot_stack.robot.protocol import Robot
-from robot_stack.robot.self_filter import FilteredFrame, pixel_grid
+from robot_stack.robot.self_filter import UNDESCRIBED, FilteredFrame
 from robot_stack.robot.supervisor import Supervisor
 from robot_stack.robot.transforms import (
     UP,
     angle_between,
     azimuth,
-    pixel_points,
     rotation_about,
     shifted,
     transformed,
@@ -38,8 +37,7 @@ MOST_LAG = 0.04  # seconds between a picture and the pose that comes with it
 SAME_POSE = (0.003, np.radians(0.5))  # metres and radians
 MOST_MISALIGNMENT = 0.007  # metres of baseline
 WORTH_NOTING = (0.01, 1.0)  # metres and degrees by which a surface differs from the arm file
-NEAR_HAND, ON_HAND = 0.06, 0.012  # metres from the gripper as the arm file describes it
-FEWEST_PIXELS = 10  # of the coarse grid
+ON_HAND = 0.012  # metres from the gripper as the arm file describes it
 DIP = 0.08  # metres that the camera moves down and up, to measure the lag
 # Views of the table's middle, which together determine the hand-eye error: degrees of turn, elevation and roll.
 CALIBRATION_VIEWS = ((0, 88, 0), (-35, 60, 40), (0, 55, 0), (35, 60, -40), (35, 75, 40), (-35, 75, -40))
@@ -143,15 +141,8 @@ class SetupCheck:
 
     def _fingers_in_view(self) -> tuple[Status, str]:
         frame = self._robot.frame_at_rest()
-        rows, columns = pixel_grid(frame)
-        depths = frame.raw_depth[rows, columns]
-        points = transformed(np.linalg.inv(self._robot.pose()), pixel_points(frame, columns, rows, depths)[depths > 0])
-        in_hand = self._robot.self_filter.in_hand
-        if np.count_nonzero(in_hand(points, NEAR_HAND) & ~in_hand(points, ON_HAND)) > FEWEST_PIXELS:
-            return "fault", (
-                "The camera sees something right by the hand that the arm file does not describe. The hand-eye "
-                "transform or the gripper's size is wrong, or a cable hangs in view."
-            )
+        if self._robot.self_filter.sees_undescribed(frame, ON_HAND):
+            return "fault", UNDESCRIBED
         if frame.own.any():
             return "ok", f"The gripper covers {frame.own.mean():.0%} of the image, and is masked out."
         return "ok", "The camera measures no part of the gripper."

@@ -13,7 +13,7 @@ from robot_stack.planning.occupancy import OccupancyMap
 from robot_stack.planning.straight_move import StraightMove
 from robot_stack.planning.surfaces import REMEASURED_WITHIN, Support, measure_surroundings, measure_table
 from robot_stack.robot.faults import RobotFaultError
-from robot_stack.robot.self_filter import FilteredFrame
+from robot_stack.robot.self_filter import OWN_MARGIN, UNDESCRIBED, FilteredFrame
 from robot_stack.robot.supervisor import BLIND_TRAVEL, Supervisor
 from robot_stack.robot.transforms import between, swept
 
@@ -31,7 +31,7 @@ SWEEP_STRIDE = 0.03  # metres between the poses at which new points are tested
 MOST_NOVEL_POINTS = 300
 TRAVEL_LIMIT = 60.0  # metres at full speed; the time for that bounds one object's fetch...
 WAIT_LIMIT = 60.0  # ...with these seconds for looking and servoing
-FEWEST_VIEWS = 3  # of the table, for the calibration to be judged
+FEWEST_VIEWS = 2  # of the table, for the calibration to be judged
 
 
 class ObstructedError(Exception):
@@ -47,6 +47,7 @@ class Executor:
         self.planner = MotionPlanner(robot)
         self.plane_views: list[PlaneView] = []
         self._is_level = False
+        self._undescribed: list[bool] = []  # whether each look showed more of the hand than the arm file has
         self.restart_clock()
 
     @property
@@ -74,6 +75,7 @@ class Executor:
         surface = table or measure_surroundings(frame, self.arm, REMEASURED_WITHIN)
         if surface and self._is_level:
             self.plane_views.append(PlaneView(frame.base_from_camera, surface, is_table=table is not None))
+        self._undescribed.append(self.robot.self_filter.sees_undescribed(frame, OWN_MARGIN))
         self.occupancy.update(frame, table)
         self.occupancy.visit(self.planner.own_points())
 
@@ -83,6 +85,8 @@ class Executor:
             error = estimate_error(self.plane_views)
             if complaint := " ".join(filter(None, [error.scale_complaint, error.hand_eye_complaint])):
                 raise RobotFaultError(complaint)
+        if len(self._undescribed) >= FEWEST_VIEWS and all(self._undescribed):
+            raise RobotFaultError(UNDESCRIBED)
 
     def go(self, goal: Pose, then: Sequence[Pose] = ()) -> bool:
         """Take a route to `goal`, as `MotionPlanner.route` finds it. Returns whether the tool got there."""

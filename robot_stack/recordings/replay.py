@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from recognition.arrays import CameraMatrix, Depth, Rgb
 from recognition.detection import Detection, box_of
 from robot_stack.library.library import Library

@@ -12,6 +12,12 @@ from robot_stack.robot.protocol import Frame
 from robot_stack.robot.transforms import UP, heading, pixel_points, transformed
 
 OWN_MARGIN = 0.02  # metres round the gripper; covers a hand-eye error of 1 cm and 4°, and the depth noise
+NEAR_HAND = 0.06  # metres
+FEWEST_PIXELS = 10  # of the coarse grid, that show something
+UNDESCRIBED = (
+    "The camera sees something right by the hand that the arm file does not describe. The hand-eye transform or the "
+    "gripper's size is wrong, or a cable hangs in view."
+)
 GRID_COLUMNS = 80  # of the pixels that are tested
 RAY_SAMPLES = 24  # points tested along a line of sight
 OBJECT_MARGIN = 0.016  # metres round an object's hull within which a point is its own
@@ -124,6 +130,14 @@ class SelfFilter:
             cv2.dilate(own.view(np.uint8), None), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST
         ).view(bool)
         return FilteredFrame(**vars(frame) | {"depth": frame.depth * ~own}, raw_depth=frame.depth, own=own)
+
+    def sees_undescribed(self, frame: FilteredFrame, margin: float) -> bool:
+        """Whether the frame shows something near the gripper, and more than `margin` metres outside its boxes."""
+        rows, columns = pixel_grid(frame)
+        depths = frame.raw_depth[rows, columns]
+        points = pixel_points(frame, columns, rows, depths)[depths > 0]
+        points = transformed(self._tool_from_camera @ np.linalg.inv(frame.base_from_camera), points)
+        return bool(np.count_nonzero(self.in_hand(points, NEAR_HAND) & ~self.in_hand(points, margin)) > FEWEST_PIXELS)
 
     def hides(self, frame: Frame, points: Points) -> np.ndarray:
         """Which points of the base frame lie behind the gripper, its load or its target, as the frame sees them."""

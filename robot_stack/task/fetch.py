@@ -70,8 +70,7 @@ class FetchTask:
             result.outcome, result.reason = request.refusal, str(request.reason)
             return result
         try:
-            for part in (request, *request.also):
-                self._bring_all(part, ask)
+            self._serve(request, ask)
             result.outcome, result.reason = "delivered", f"On the tray: {', '.join(result.brought)}."
         except FetchFailedError as failure:
             result.outcome, result.reason = failure.outcome, failure.reason
@@ -82,6 +81,14 @@ class FetchTask:
         finally:
             self._halt()
         return result
+
+    def _serve(self, request: Request, ask: Ask | None) -> None:
+        try:
+            for part in (request, *request.also):
+                self._bring_all(part, ask)
+        except FetchFailedError:
+            self._executor.check_calibration()  # if that is wrong, it is the cause to report
+            raise
 
     def _bring_all(self, request: Request, ask: Ask | None) -> None:
         entry = self._library.entry(str(request.known))
