@@ -54,8 +54,7 @@ class Tally(NamedTuple):
 
 
 def run() -> str:
-    rng = np.random.default_rng(SEED)
-    rows = [*_can_rows(rng), *_banana_rows(rng), *_mug_rows(np.random.default_rng(SEED))]
+    rows = [row for part in (_can_rows, _banana_rows, _mug_rows) for row in part(np.random.default_rng(SEED))]
     header = ("Taught", "Found, in full view", "Found, or may be", "Others accepted", "A copy 15% smaller accepted")
     source = "third-party" if data_folder() else "generated"
     return section("Specific objects on the table", METHOD.format(source=source), table(header, rows))
