@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from recognition.arrays import CameraMatrix, Depth, Rgb
 from recognition.detection import Detection, box_of
 from robot_stack.library.library import Library
@@ -70,7 +68,6 @@ def replay(
         if controller and seen:
             if is_new:
                 controller.reset()
-            controller.moved(np.eye(4))  # the recorded camera does not follow the twists
             step = controller.step(frame.rgb, seen.mask, frame.camera.matrix, frame.depth, dt=dt)
         yield ReplayedFrame(index, time_s, frame, seen, step)
 

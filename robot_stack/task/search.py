@@ -1,7 +1,6 @@
 """Active search for what was asked for: from afar, then from close up, until the robot is sure."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -59,7 +58,7 @@ class Search:
 
         Returns a request that any one of them fits, and how many to bring.
         """
-        compares = bool(request.side or request.size or request.landmark)
+        compares = request.is_relative
         compares |= request.definite and not self._specific[str(request.known)]
         count = 1
         if compares or request.count != 1:
@@ -67,10 +66,10 @@ class Search:
                 pass
             request, chosen = self._decide(request, ask)
             count = len(chosen)
-            self._chosen_by_comparison = bool(request.side or request.size or request.landmark)
+            self._chosen_by_comparison = request.is_relative
             if compares:
                 self._ruled_out |= set(self._tracks) - set(chosen)
-        return replace(request, definite=False, side=None, size=None, landmark=None, count=1), count
+        return request.without_comparisons(), count
 
     def find(self, request: Request) -> TrackedObject:
         """An object that fits, confirmed from close up, with the camera left looking at it."""
