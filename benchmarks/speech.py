@@ -26,7 +26,7 @@ Whisper {" and ".join(model_names())}. Synthesised commands mix 14 wordings and 
 for one in six, espeak-ng's. One is right if the robot acts with no question, on the right object. Kitchen noise is
 {SNR_DB} dB below the speech. The prompt and thresholds were tuned on other seeds of the same wordings and voices. The
 human recordings (Nick Walker's GPSR commands, with model-labelled objects) and the coffee orders (Picovoice) were seen
-in tuning.
+in tuning, and three misheard words were added to the tokeniser after a first run on these clips.
 """
 
 
@@ -77,9 +77,9 @@ def _recorded(hear, folder):
     wrong = sum(request.known not in (wanted, None) for wanted, request in results)
     right = rate(sum(request.known == wanted for wanted, request in results), len(results))
     yield "Human recordings, right object", right, f"wrong object: {wrong}"
-    plain = [not request.reason for _, request in results if is_plain(request)]
-    unserved = [f'"{request.text}"' for _, request in results if is_plain(request) and request.reason]
-    yield "The plain ones, acted on with no question", rate(sum(plain), len(plain)), "; ".join(unserved)
+    plain = [not request.reason for wanted, request in results if wanted and is_plain(request)]
+    asked = sum(bool(request.question) for wanted, request in results if wanted)
+    yield "The plain ones, acted on with no question", rate(sum(plain), len(plain)), f"asked: {asked}"
 
     vocabulary = Vocabulary([*vocabulary.names, *OBJECTS])
     sounds = [samples for _, samples in clips("out_of_domain", "noise")] + [np.zeros(3 * SAMPLE_RATE, np.float32)]

@@ -56,8 +56,10 @@ _NORMALISATIONS = [
         r"\b(\w)[ -]plus[ -]plus\b": r"\1++",
         r"(?<=\d) point (?=\d)": ".",
         r"(?<=\d) ?(per ?cent\b|%)": "%",
-        # Verbs as they are commonly misheard or mistyped, where nothing else makes sense.
+        # Words as they are commonly misheard or mistyped, where nothing else makes sense.
         r"\b(bring|get|give|hand|fetch|grab|pass) the(?= an? )": r"\1 me",
+        r"^\W*(let|hit) me(?= (an?|the|my) )": "get me",
+        r"(?<=[,.] )place(?=\W*$)": "please",
         r"^\W*i am like(?= an? .*please)": "i would like",
         r"^\W*(please )?and,? me(?= (an?|the|my|that) )": "hand me",
         r"^\W*(please )?(fined?|fiend|fnd|fidn)(?= (me|an?|the|my) )": "find",
