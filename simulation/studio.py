@@ -44,6 +44,7 @@ class Studio:
         self._client = Client()
         self._corners = np.empty((0, 8, 4))
         self._poses = np.empty((0, 4, 4))
+        self._in_view = np.ones(0, bool)
 
     def show(self, shapes: Sequence[Shape], world_from_objects: Sequence[Pose] | None = None) -> None:
         """Replace what is shown. Without poses, each object's frame is the world's."""
@@ -54,6 +55,7 @@ class Studio:
             add_body(self._client, shape)
         self._corners = np.array([list(product(*shape.bounds.T, [1])) for shape in shapes]).reshape(-1, 8, 4)
         self._poses = np.tile(np.eye(4), (len(shapes), 1, 1))
+        self._in_view = np.ones(len(shapes), bool)
         if world_from_objects is not None:
             self.place(world_from_objects)
 
@@ -75,7 +77,7 @@ class Studio:
         else:
             rgb, depth = self.table.draw(camera_from_world, camera_matrix, size, light)
         ids = np.full((height, width), -1, np.int32)
-        left, top, right, bottom = self._window(camera_from_world, camera_matrix, size)
+        left, top, right, bottom = self._cull(camera_from_world, camera_matrix, size)
         if right > left and bottom > top:
             shifted = camera_matrix - np.array([[0, 0, left], [0, 0, top], [0, 0, 0]])
             colours, depths, bodies = render_bodies(
@@ -95,18 +97,27 @@ class Studio:
         """Free the renderer."""
         self._client.close()
 
-    def _window(self, camera_from_world: Pose, camera_matrix: CameraMatrix, size: tuple[int, int]) -> list[int]:
-        """Left, top, right and bottom of the pixels that the shapes can cover: the renderer pays for every pixel."""
+    def _cull(self, camera_from_world: Pose, camera_matrix: CameraMatrix, size: tuple[int, int]) -> list[int]:
+        """Hide the shapes that are out of view, and give left, top, right and bottom of the pixels of the others.
+
+        The renderer pays for every triangle and every pixel, in view or not.
+        """
         projections = camera_matrix @ (camera_from_world @ self._poses)[:, :3]
-        points = self._corners @ projections.transpose(0, 2, 1)
-        points = points[(points[..., 2] > NEAR).any(axis=1)]
-        pixels = points[..., :2] / np.maximum(points[..., 2:], 1e-6)
-        low = np.clip(pixels.min(axis=1) - 1, 0, size)
-        high = np.clip(pixels.max(axis=1) + 2, 0, size)
-        inside = (high > low).all(axis=1)
-        if not inside.any():
+        corners = self._corners @ projections.transpose(0, 2, 1)
+        scaled, depths = corners[..., :2], corners[..., 2:]
+        beyond_sides = np.concatenate([scaled < -2 * depths, scaled > np.add(size, 1) * depths, depths < NEAR], axis=-1)
+        in_view = ~beyond_sides.all(axis=1).any(axis=1)
+        for body in np.flatnonzero(in_view != self._in_view):
+            for link in range(-1, self._client.getNumJoints(body)):
+                self._client.changeVisualShape(body, link, rgbaColor=(1, 1, 1, float(in_view[body])))
+        self._in_view = in_view
+        if not in_view.any():
             return [0, 0, 0, 0]
-        return [int(edge) for edge in (*low[inside].min(axis=0), *high[inside].max(axis=0))]
+        if depths[in_view].min() < NEAR:
+            return [0, 0, *size]
+        pixels = (scaled[in_view] / depths[in_view]).reshape(-1, 2)
+        low, high = np.clip([pixels.min(axis=0) - 1, pixels.max(axis=0) + 2], 0, size)
+        return [int(edge) for edge in (*low, *high)]
 
     def __enter__(self) -> Self:
         return self

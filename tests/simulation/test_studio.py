@@ -3,6 +3,7 @@ import pytest
 import trimesh
 
 from simulation.camera import look_at, pinhole
+from simulation.generators import generate
 from simulation.sensor import Noise
 from simulation.shape import Shape
 from simulation.studio import Studio, Table
@@ -50,3 +51,13 @@ def test_noise_has_the_stated_size():
     assert (depth == 0).mean() == pytest.approx(0.1, abs=0.02)
     assert depth[depth > 0].std() == pytest.approx(0.003, rel=0.05)
     assert rgb.std() == pytest.approx(4, rel=0.05)
+
+
+def test_a_shape_that_was_out_of_view_is_drawn_as_before_when_it_is_back():
+    towards, away = look_at([0.3, 0, 0.3], [0, 0, 0]), look_at([0.3, 0, 0.3], [1, 0, 0])
+    with Studio() as studio:
+        studio.show([generate("box", 1, "labelled")])
+        first, none, again = (studio.render(pose, pinhole(80, 60), (80, 60)) for pose in (towards, away, towards))
+    assert first.mask.any()
+    assert not none.mask.any()
+    assert np.array_equal(first.rgb, again.rgb)
