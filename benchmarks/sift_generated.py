@@ -6,29 +6,35 @@ from itertools import chain
 import numpy as np
 
 from benchmarks.tables import rate, section, table
+from recognition.sift.model import Reference, SiftModel
 from recognition.sift.search import SiftSearch
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.sift_weights import COVERS, SERIES, collection, is_solid
+from robot_stack.teaching.synthetic.product_ranges import MEMBERS, ProductRange
 
 SEEDS = range(4_100_001, 4_100_013)
+RANGE_SEEDS = range(4_200_001, 4_200_031)
+ON_OBJECT = 0.3  # share of a detection's mask
 PLAIN_SIGHT = 60 * 60  # px of an object that must show
 METHOD = f"""
-Covers and printed solids come from the generators that the score was fitted on, with new seeds. They are slanted,
-bent, partly hidden, blurred and under glare. An object counts as present if {PLAIN_SIGHT} px of it show, even if
-those are a blank side or a corner at the frame's edge, so not all can be found. Each scene is asked for those, for
-one absent object, and for any absent cover of a series that it shows. A series shares its colours, type and layout,
-and differs in its words and picture; {2 * SERIES} of each {COVERS} covers are in one.
+Covers, printed solids and product ranges come from the generators that the weights were fitted on, with seeds that
+were not used in tuning. They are slanted, bent, partly hidden, blurred and under glare. An object counts as present if
+{PLAIN_SIGHT} px of it show, even if those are a blank side or a corner at the frame's edge, so not all can be found.
+A series shares its colours, type and layout. Flavours may differ in as little as one line of print, which a scene may
+blur or hide.
 """
-ROWS = ("A cover is found", "A solid is found", "An absent object is accepted", "An absent one of a series is accepted")
+COVER, SOLID, PACKAGE = "A cover is found", "A solid is found", "A product is found"
+ABSENT, TITLE, FLAVOUR = (f"{what} is accepted" for what in ("An absent object", "Another title", "Another flavour"))
 
-Trial = tuple[str, bool, bool]  # its row, and whether it was accepted when taught alone and together
+type Trial = tuple[str, bool, bool]  # its row, and whether it was accepted when taught alone and together
 
 
 def run() -> str:
     trials = defaultdict(list)
-    for row, *accepted in chain.from_iterable(run_jobs(_trials, SEEDS)):
+    for row, *accepted in chain(*run_jobs(_trials, SEEDS), *run_jobs(_range_trials, RANGE_SEEDS)):
         trials[row].append(accepted)
-    rows = [(row, *(rate(int(count), len(trials[row])) for count in np.sum(trials[row], axis=0))) for row in ROWS]
+    titles = COVER, SOLID, PACKAGE, ABSENT, TITLE, FLAVOUR
+    rows = [(row, *(rate(int(count), len(trials[row])) for count in np.sum(trials[row], axis=0))) for row in titles]
     header = ("", "Taught alone", "Taught with its collection")
     return section("Specific objects in generated photographs", METHOD, table(header, rows))
 
@@ -44,11 +50,29 @@ def _trials(seed: int) -> list[Trial]:
         present = np.flatnonzero(areas >= PLAIN_SIGHT).tolist()
         related = [siblings[index] for index in np.flatnonzero(areas) if index in siblings]
         stranger = rng.choice([index for index in np.flatnonzero(areas == 0) if index not in related])
-        asked = [(ROWS[is_solid(seed)], index) for index in present] + [(ROWS[2], stranger)]
-        asked += [(ROWS[3], index) for index in related if not areas[index]]
+        asked = [(SOLID if is_solid(seed) else COVER, index) for index in present] + [(ABSENT, stranger)]
+        asked += [(TITLE, index) for index in related if not areas[index]]
         for row, index in asked:
             name = str(index)
             answers = (search.find(rgb, [name]) for search in (alone[name], together))
-            hits = (any(not areas[index] or (ids[each.mask] == index).mean() > 0.3 for each in own) for own in answers)
+            hits = (
+                any(not areas[index] or (ids[each.mask] == index).mean() > ON_OBJECT for each in own) for own in answers
+            )
             trials.append((row, *hits))
+    return trials
+
+
+def _range_trials(seed: int) -> list[Trial]:
+    rng = np.random.default_rng(seed)
+    products = ProductRange(rng)
+    models = {str(member): SiftModel((Reference.learn(*products.reference(member)),)) for member in range(MEMBERS)}
+    together, alone = SiftSearch(models), {name: SiftSearch({name: model}) for name, model in models.items()}
+    trials = []
+    for shown in models:
+        rgb, _ = products.scene(int(shown), rng)
+        found_together = {each.label for each in together.find(rgb, models)}
+        for name, search in alone.items():
+            trials.append(
+                (PACKAGE if name == shown else FLAVOUR, bool(search.find(rgb, [name])), name in found_together)
+            )
     return trials

@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.data import data_folder
 from benchmarks.specific import textbook
 from benchmarks.tables import section, table
+from recognition.arrays import Rgb
 from recognition.image.backgrounds import dead_leaves
 from recognition.sift.model import SiftModel
 from recognition.sift.search import SiftSearch
@@ -40,29 +41,28 @@ def run() -> str:
         searches = (
             partial(alone.find, scene, alone.names),
             partial(everything.find, scene, everything.names),
-            partial(_by_the_book, scene, described[number : number + 1]),
+            partial(_textbook_search, scene, described[number : number + 1]),
         )
         best = np.min([[_seconds(search) for search in searches] for _ in range(ROUNDS)], axis=0)
-        times.append([*best, _seconds(partial(_by_the_book, scene, described))])
+        times.append([*best, _seconds(partial(_textbook_search, scene, described))])
     one, hundred, peer_one, peer_hundred = 1000 * np.median(times, axis=0)
     return section(
         "Speed of the search for specific objects",
-        f"Median over {SCENES} scenes of 640×480 that each show one of the objects, which are taught from one picture "
-        f"each ({'60 book covers and 40 generated labels' if data else 'generated labels'}). Textbook SIFT is OpenCV's "
-        "brute-force matcher with the ratio test and RANSAC, and checks neither pixels nor colour. Indexing the "
-        f"{OBJECTS} objects takes {indexing:.2f} s, once for each process.",
+        f"Median over {SCENES} scenes of 640×480 that each show one of the objects, each taught from one picture "
+        f"({'60 book covers and 40 generated labels' if data else 'generated labels'}). Textbook SIFT is brute-force "
+        f"matching, the ratio test and RANSAC. Indexing {OBJECTS} objects takes {indexing:.2f} s, once.",
         table(
-            ("Objects", "Here", "Textbook SIFT", "Target"),
+            ("Objects", "Here", "Textbook SIFT"),
             [
-                (1, f"{one:.0f} ms", f"{peer_one:.0f} ms", "≤ 150 ms"),
-                (OBJECTS, f"{hundred:.0f} ms", f"{peer_hundred:.0f} ms", ""),
-                ("Ratio", f"{hundred / one:.1f}x", f"{peer_hundred / peer_one:.1f}x", "≤ 3x"),
+                (1, f"{one:.0f} ms", f"{peer_one:.0f} ms"),
+                (OBJECTS, f"{hundred:.0f} ms", f"{peer_hundred:.0f} ms"),
+                ("Ratio", f"{hundred / one:.1f}x", f"{peer_hundred / peer_one:.1f}x"),
             ],
         ),
     )
 
 
-def _by_the_book(rgb: np.ndarray, references: list[textbook.Features]) -> list[bool]:
+def _textbook_search(rgb: Rgb, references: list[textbook.Features]) -> list[bool]:
     scene = textbook.features(rgb)
     return [textbook.is_found(reference, scene) for reference in references]
 

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 
+MIN_VIEWS_TO_HOLD_OUT = 8  # of a specific object; fewer may each show another side, and cannot stand in for one another
+
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """Error rates, and in words what they were measured on."""
+    """Estimated error rates. The fields' names are keys of the library's format.
+
+    Attributes:
+        miss_rate: Share of the images with the object in which it is not found.
+        false_positive_rate: Share of those without it in which it is.
+        basis: What they were measured on, in words.
+    """
 
     miss_rate: float
     false_positive_rate: float
@@ -13,5 +21,5 @@ class ErrorRates:
 
     @property
     def error(self) -> float:
-        """The mean of the two rates, as the paper's figures are compared."""
+        """The balanced error rate, by which the paper's figures are compared."""
         return (self.miss_rate + self.false_positive_rate) / 2

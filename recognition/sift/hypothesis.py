@@ -11,12 +11,13 @@ import numpy as np
 
 from recognition.arrays import Mask
 from recognition.classifiers.calibration import logistic
+from recognition.sift.change_detection import unchanged_probability
 from recognition.sift.homography import Placement
 from recognition.sift.model import Reference
-from recognition.sift.verification import Agreement
+from recognition.sift.verification import Agreement, PhotometricVerifier
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # of a logistic regression, fitted on generated objects alone
-PROMISING = 0.1  # score from which a hypothesis is kept: several views of one object may add up to a detection
+PROMISING = 0.1  # match score from which a hypothesis is kept: several views of one object may add up to a detection
 AREA_SCALES = (0.135, 7.4)  # objects of about 50 px and 350 px across: beyond them, size tells nothing more
 MIN_COLOUR, COLOUR_SOFTNESS = 0.25, 1 / 20  # `Agreement.colour` at which the score is halved, and how gradually
 MAX_CLASH, CLASH_SOFTNESS = 0.22, 1 / 30  # the same for `Agreement.clash`
@@ -31,11 +32,22 @@ class Hypothesis:
     reference: Reference
     placement: Placement
     agreement: Agreement
+    verifier: PhotometricVerifier
 
     @cached_property
-    def score(self) -> float:
-        """The probability that this is the object."""
+    def match_score(self) -> float:
+        """The probability that this is no chance alignment: the object, or a look-alike."""
         return match_probability(self.placement.support, self.agreement)
+
+    @cached_property
+    def unchanged(self) -> float:
+        """The probability that it is no look-alike, if it is no chance alignment. Costly, so asked for last."""
+        return unchanged_probability(self.verifier, self.reference, self.placement.homography)
+
+    @property
+    def score(self) -> float:
+        """The probability that this is the object; 0 if the match is not worth the check for changes."""
+        return self.match_score * self.unchanged if self.match_score >= PROMISING else 0.0
 
     @property
     def likeness(self) -> float:
@@ -70,11 +82,10 @@ def match_terms(support: float, agreement: Agreement) -> dict[str, float]:
 
 
 def colour_gate(agreement: Agreement) -> float:
-    """Near 0 if little of the colour is right, or if matched texture has another hue or other letters; else near 1."""
+    """Near 0 if little of the colour is right, or if matched texture has another hue; else near 1."""
     right_colour = logistic((agreement.colour - MIN_COLOUR) / COLOUR_SOFTNESS)
     no_clash = logistic((MAX_CLASH - agreement.clash) / CLASH_SOFTNESS)
-    same_title = logistic(80 * (0.16 - agreement.rewritten * agreement.colour))
-    return float(right_colour * no_clash * same_title)
+    return float(right_colour * no_clash)
 
 
 @cache

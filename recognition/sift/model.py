@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -16,6 +17,7 @@ SHORTEST_SIDE = 32  # px; optical flow needs this many
 MARGIN = 0.08  # of the object's size, so that keypoints near its outline have their surroundings
 THUMBNAIL_AREA = 128 * 128  # px of the object in the image that a match is verified against
 MIN_FILL = 0.25  # of its crop: a thinner object counts as this large, which bounds the thumbnail's size
+BORDER = np.ones((5, 5), np.uint8)  # px of the thumbnail
 KEYPOINTS_PER_VIEW = 600
 KEYPOINTS_PER_TILT = 200
 
@@ -27,6 +29,11 @@ class Reference:
     rgb: Rgb
     mask: Mask
     keypoints: Keypoints
+
+    @cached_property
+    def interior(self) -> Mask:
+        """The mask without its outline, where the object's colours mix with the background's."""
+        return cv2.erode(self.mask.astype(np.uint8), BORDER) > 0
 
     @classmethod
     def learn(cls, rgb: Rgb, mask: Mask, tilted: bool = True) -> Self:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from recognition.arrays import Flags, Mask, Pixels, Rgb
-from recognition.detection import Detection, box_of, one_per_region
+from recognition.detection import ACCEPTED, Detection, box_of, one_per_region
 from recognition.sift.grouping import group_instances
 from recognition.sift.homography import MIN_INLIERS, Placement, largest_cluster, place, project
 from recognition.sift.hypothesis import PROMISING, Hypothesis
@@ -30,7 +30,6 @@ WEAK_ATTEMPTS = 6  # weak clusters that are verified in vain
 WEAK_ATTEMPTS_AFTER_A_FIND = 2  # what is left of a single reference then is mostly its own stray matches
 ATTEMPTS_PER_INSTANCE = 8  # views of one object tried on one region: a face is in many, and one has the right outline
 SETTLED_PATTERN = 0.8  # `Agreement.pattern` at which no further view is tried
-FLAT_VIEWS = 2  # a front and a back; an object that was shown from more sides is taken for a solid
 
 
 class SiftSearch:
@@ -39,7 +38,6 @@ class SiftSearch:
     def __init__(self, models: Mapping[str, SiftModel]) -> None:
         self.names = frozenset(models)
         self._views = [(name, view) for name, model in models.items() for view in model.references]
-        self._flat = {name for name, model in models.items() if len(model.references) <= FLAT_VIEWS}
         self._index = KeypointIndex([view for _, view in self._views])
 
     def find(self, rgb: Rgb, names: Collection[str], rivals: bool = True) -> list[Detection]:
@@ -52,8 +50,12 @@ class SiftSearch:
         size = [max(round(side * scale), 1) for side in rgb.shape[1::-1]]
         small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
         hypotheses = (each for each in self.hypotheses(small, names) if rivals or each.name in names)
-        kept = one_per_region(group_instances(hypotheses, small.shape))
-        asked = (_enlarge(found, rgb.shape[:2]) for found in kept if found.label in names)
+        candidates = group_instances(hypotheses, small.shape)
+        winners = one_per_region(each.detection for each in candidates)
+        verified = (
+            each.verified() for each in candidates if each.detection in winners and each.detection.label in names
+        )
+        asked = (_enlarge(found, rgb.shape[:2]) for found in verified if found.score >= ACCEPTED)
         return sorted(asked, key=lambda found: -found.score)
 
     def hypotheses(self, rgb: Rgb, names: Collection[str], region: Mask | None = None) -> Iterator[Hypothesis]:
@@ -86,12 +88,12 @@ class SiftSearch:
             outline = _outline(reference, placement)
             if cv2.contourArea(outline) < MIN_AREA:
                 continue
-            agreement = verifier.agreement(reference, placement.homography, flat=name in self._flat)
-            hypothesis = Hypothesis(name, reference, placement, agreement)
+            agreement = verifier.agreement(reference, placement.homography)
+            hypothesis = Hypothesis(name, reference, placement, agreement, verifier)
 
             is_settled = agreement.pattern > SETTLED_PATTERN
             tried[name] += [outline] * (ATTEMPTS_PER_INSTANCE if is_settled else 1)
-            if is_weak and hypothesis.score < PROMISING:
+            if is_weak and hypothesis.match_score < PROMISING:
                 weak_attempts -= 1
             if is_settled and len(self._views) == 1:
                 weak_attempts = min(weak_attempts, WEAK_ATTEMPTS_AFTER_A_FIND)

@@ -8,12 +8,11 @@ import numpy as np
 from recognition.arrays import Floats, Mask, Rgb, Vector
 from recognition.image import colour
 from recognition.sift.homography import Homography, corners, jacobian
-from recognition.sift.model import Reference
+from recognition.sift.model import BORDER, Reference
 
 # Lengths are in pixels of the thumbnail, in which the object is about 128 px across.
 SMALLEST_LEVEL = 64  # px along the shorter side at which the scene's pyramid ends
 LEVEL_BIAS = 0.3  # of an octave, towards the smoother level
-BORDER = np.ones((5, 5), np.uint8)  # eroded from the mask, as the outline mixes with the background
 MIN_VISIBLE = 100  # px; fewer say nothing
 FLOW_SMOOTHING = (15, 15)  # px; the flow may follow a curved surface, but not bend one letter into another
 REALIGN_BETWEEN = (0.2, 0.5)  # agreement of patterns that a second alignment may settle
@@ -48,8 +47,6 @@ class Agreement(NamedTuple):
         corners: As `pattern`, for gradients along the reference's edges. Any band or line of text repeats
             another's edges; only the same letters repeat its corners.
         corner_extent: As `extent`, for those.
-        rewritten: Share of those corners where the pattern agrees but the scene has other corners, as sharp.
-            It is 0 unless the object is flat: no homography lines up all the letters of a can.
         area_scale: Pixels of the scene for each of the thumbnail. The closer the view, the more should agree.
     """
 
@@ -60,7 +57,6 @@ class Agreement(NamedTuple):
     chroma: float
     corners: float
     corner_extent: float
-    rewritten: float
     area_scale: float
 
 
@@ -72,34 +68,32 @@ class PhotometricVerifier:
         self._pyramid = [rgb]
         while min(self._pyramid[-1].shape[:2]) > SMALLEST_LEVEL:
             self._pyramid.append(cv2.pyrDown(self._pyramid[-1]))
-        self._is_grey = colour.is_grey(rgb)
+        self.is_grey = colour.is_grey(rgb)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
         self._flow.setPatchSize(10)
 
-    def agreement(self, reference: Reference, homography: Homography, flat: bool) -> Agreement:
+    def agreement(self, reference: Reference, homography: Homography) -> Agreement:
         """Compare a reference with the part of the scene that the homography lays it on."""
-        centre = corners(reference.mask.shape).mean(axis=0)
-        area_scale = float(np.linalg.det(jacobian(homography, centre)))
-        seen, in_view = self._rectify(homography, reference.mask.shape, area_scale)
-        visible = cv2.erode((in_view & reference.mask).astype(np.uint8), BORDER) > 0
-        if np.count_nonzero(visible) < MIN_VISIBLE:
-            return Agreement(0, 0, 0, 0, 0, 0, 0, 0, area_scale)
+        area_scale = area_scale_of(reference, homography)
+        seen, visible = self.rectify(reference, homography)
+        if not visible.any():
+            return Agreement(0, 0, 0, 0, 0, 0, 0, area_scale)
 
         for _ in range(2):
             seen = self._align(seen, reference, visible)
             pair = [cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 1) for rgb in (reference.rgb, seen)]
             expected_grey, seen_grey = (colour.contrast_grey(rgb) for rgb in pair)
-            texture, matching = _correlate(expected_grey, seen_grey, visible)
+            texture, matching = correlate(expected_grey, seen_grey, visible)
             pattern = float((texture * matching)[visible].sum() / (texture[visible].sum() + PATTERN_PRIOR))
             if not REALIGN_BETWEEN[0] < pattern < REALIGN_BETWEEN[1]:
                 break
-        seen_grey = _match_levels(seen_grey, expected_grey, visible)
-        cornerness, same_corners, replaced = _correlate_corners(expected_grey, seen_grey, visible)
+        seen_grey = match_levels(seen_grey, expected_grey, visible)
+        cornerness, same_corners = _correlate_corners(expected_grey, seen_grey, visible)
 
         visible, matched = visible[SUBSAMPLE], (texture * matching)[SUBSAMPLE]
         expected, found = (cv2.blur(rgb, (3, 3))[SUBSAMPLE][visible] for rgb in pair)
-        if self._is_grey or colour.is_grey(reference.rgb):
+        if self.is_grey or colour.is_grey(reference.rgb):
             expected, found = _as_grey(expected), _as_grey(found)
         difference, clash = colour.between_cameras(expected, found, matched[visible] + BLANK_WEIGHT)
         near_matched = cv2.blur(matched * visible, WINDOW)[visible]
@@ -113,31 +107,36 @@ class PhotometricVerifier:
             chroma=colour.layout_likeness(expected, found),
             corners=float(cornerness @ same_corners / all_corners),
             corner_extent=float(cornerness @ same_corners * per_sample),
-            rewritten=float(cornerness @ (replaced * matching[SUBSAMPLE][visible]) / all_corners) if flat else 0,
             area_scale=area_scale,
         )
 
-    def _rectify(self, homography: Homography, shape: tuple[int, ...], area_scale: float) -> tuple[Rgb, Mask]:
-        """The scene in the reference's pixels, and which of those are in view."""
-        level = int(np.clip(np.log2(area_scale) / 2 + LEVEL_BIAS, 0, len(self._pyramid) - 1))
-        warp = np.diag([0.5**level, 0.5**level, 1]) @ homography
+    def rectify(self, reference: Reference, homography: Homography) -> tuple[Rgb, Mask]:
+        """The scene in the thumbnail's pixels, and those of the object that are in view; none if they are too few."""
+        octaves = np.log2(area_scale_of(reference, homography)) / 2
+        level = int(np.clip(octaves + LEVEL_BIAS, 0, len(self._pyramid) - 1))
+        warp, size = np.diag([0.5**level, 0.5**level, 1]) @ homography, reference.mask.shape[::-1]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        seen = cv2.warpPerspective(
-            self._pyramid[level], warp, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        in_view = cv2.warpPerspective(self._region, homography, shape[::-1], flags=cv2.WARP_INVERSE_MAP)
-        return seen, in_view > 0
+        seen = cv2.warpPerspective(self._pyramid[level], warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        in_view = cv2.warpPerspective(self._region, homography, size, flags=cv2.WARP_INVERSE_MAP)
+        visible = reference.interior & (cv2.erode(in_view, BORDER) > 0)
+        return seen, visible & (np.count_nonzero(visible) >= MIN_VISIBLE)
 
     def _align(self, seen: Rgb, reference: Reference, visible: Mask) -> Rgb:
         """Take up by dense optical flow (DIS) what a homography leaves over on an object that is not planar."""
         expected, found = (colour.contrast_grey(rgb).astype(np.float32) for rgb in (reference.rgb, seen))
-        found = np.clip(_match_levels(found, expected, visible), 0, 255)
+        found = np.clip(match_levels(found, expected, visible), 0, 255)
         expected = np.where(reference.mask, expected, found)
         flow = self._flow.calc(expected.astype(np.uint8), found.astype(np.uint8), None)
         flow = cv2.blur(flow, FLOW_SMOOTHING)
         flow[..., 0] += np.arange(visible.shape[1])
         flow[..., 1] += np.arange(visible.shape[0])[:, None]
         return cv2.remap(seen, flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def area_scale_of(reference: Reference, homography: Homography) -> float:
+    """Pixels of the scene for each of the thumbnail, at its centre."""
+    centre = corners(reference.mask.shape).mean(axis=0)
+    return float(np.linalg.det(jacobian(homography, centre)))
 
 
 def ramp(values: Floats, low: float, high: float) -> Floats:
@@ -150,13 +149,13 @@ def _as_grey(colours: Floats) -> Floats:
     return np.repeat(colour.contrast_grey(colours[None]).T, 3, axis=1)
 
 
-def _match_levels(found: Floats, expected: Floats, visible: Mask) -> Floats:
+def match_levels(found: Floats, expected: Floats, visible: Mask) -> Floats:
     """A grey image with the mean and standard deviation of the expected one."""
     gain = expected[visible].std() / max(found[visible].std(), BLANK_VARIANCE**0.5)
     return (found - found[visible].mean()) * gain + expected[visible].mean()
 
 
-def _correlate(expected: Floats, found: Floats, visible: Mask) -> tuple[Floats, Floats]:
+def correlate(expected: Floats, found: Floats, visible: Mask) -> tuple[Floats, Floats]:
     """Windowed NCC of two grey images: at each pixel, how textured the reference is and how well the scene matches."""
     weight = visible.astype(np.float32)
     total = cv2.blur(weight, WINDOW) + 1e-6
@@ -172,12 +171,11 @@ def _correlate(expected: Floats, found: Floats, visible: Mask) -> tuple[Floats, 
     return ramp(expected_variance, BLANK_VARIANCE, BLANK_VARIANCE + TEXTURED_VARIANCE), ramp(ncc, *MATCHING_NCC)
 
 
-def _correlate_corners(expected: Floats, found: Floats, visible: Mask) -> tuple[Vector, Vector, Vector]:
+def _correlate_corners(expected: Floats, found: Floats, visible: Mask) -> tuple[Vector, Vector]:
     """Correlate the gradients along the minor axis of the reference's structure tensor.
 
     Returns:
-        For each visible window of `SUBSAMPLE`: how much of a corner the reference has, how well the scene matches it,
-        and whether it has another corner instead.
+        For each visible window of `SUBSAMPLE`: how much of a corner the reference has, and how well the scene matches.
     """
     weight = visible.astype(np.float32)
 
@@ -195,5 +193,4 @@ def _correlate_corners(expected: Floats, found: Floats, visible: Mask) -> tuple[
     x, y = -np.sin(major_axis), np.cos(major_axis)
     expected_energy, found_energy, shared = (tensors * [x * x, x * y, y * y]).sum(axis=1)
     ncc = shared / np.sqrt((expected_energy + CORNER_NOISE) * (found_energy + CORNER_NOISE))
-    as_sharp = ramp((found_energy + CORNER_NOISE) / (expected_energy + CORNER_NOISE), 0.1, 0.5)
-    return ramp(expected_energy, *CORNER_STRENGTH), ramp(ncc, *MATCHING_CORNER_NCC), ramp(ncc, 0.6, 0.3) * as_sharp
+    return ramp(expected_energy, *CORNER_STRENGTH), ramp(ncc, *MATCHING_CORNER_NCC)

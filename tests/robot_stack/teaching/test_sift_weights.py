@@ -9,7 +9,7 @@ from recognition.sift.search import SiftSearch
 from recognition.sift.verification import Agreement
 from robot_stack.teaching.sift_weights import WRONG_COST, LabelledHypothesis, fit, judged
 from robot_stack.teaching.synthetic.book_covers import cover
-from robot_stack.teaching.synthetic.snapshots import laid_out, photographed
+from robot_stack.teaching.synthetic.snapshots import lay_out, photograph
 
 
 def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():
@@ -27,9 +27,9 @@ def test_the_fit_recovers_known_weights_and_leans_against_a_wrong_object():
 def test_a_sighting_is_labelled_by_what_lies_under_it():
     rng = np.random.default_rng(3_000_000)
     sheet = cover(3_000_000, rng)
-    rgb, ids = laid_out([sheet], rng)
+    rgb, ids = lay_out([sheet], rng)
     search = SiftSearch({"0": SiftModel.learn([sheet], [np.ones(sheet.shape[:2], bool)])})
-    best = max(search.hypotheses(photographed(rgb, rng), ["0"]), key=lambda each: each.score)
+    best = max(search.hypotheses(photograph(rgb, rng), ["0"]), key=lambda each: each.score)
     assert best.score > 0.9
     assert [each.true for each in judged([best, best], ids)] == [True]
     assert [each.true for each in judged([best], np.where(ids == 0, 1, ids))] == [False]
