@@ -188,7 +188,7 @@ def _match_light(ours: Floats, theirs: Floats, trust: Floats) -> tuple[Floats, F
 
 
 def _fit_transform(x: Floats, y: Floats, weight: Floats) -> tuple[Floats, float]:
-    """(5, 3) ridge regression from (n, 5) inputs to (n, 3) colours, towards a change of contrast and saturation alone."""
+    """(5, 3) ridge regression from (n, 5) inputs to (n, 3) colours, towards a change of contrast and saturation."""
     weight = weight / weight.sum()
     spreads = [weight @ (colours - weight @ colours) ** 2 + 9 for colours in (x[:, :3], y)]
     contrast = float(np.sqrt(spreads[1][0] / spreads[0][0]))

@@ -22,7 +22,7 @@ SIDE_WIDTH = 128  # px
 
 
 def flavour(design_seed: int, aspect: float, rng: Generator | None = None) -> tuple[Rgb, Rgb]:
-    """The front, `aspect` times as wide as high, and the side of a package. Without `rng`, the range's first flavour."""
+    """The front, `aspect` times as wide as high, and the side of a package. Without `rng`, the first flavour."""
     own: dict[str, int] = {}
     while rng and not own.keys() & {"flavour", "name", "picture", "badge"}:
         own = {part: int(rng.integers(2**31)) for part, chance in OWN.items() if rng.random() < chance}

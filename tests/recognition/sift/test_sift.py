@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from recognition.image.foreground import reference_mask
 from recognition.sift import homography as geometry
+from recognition.sift.grouping import group_instances
 from recognition.sift.hypothesis import match_probability
 from recognition.sift.matching import Matches
 from recognition.sift.model import SiftModel
@@ -75,7 +76,7 @@ def test_a_taught_look_alike_wins_its_region_even_if_it_is_not_asked_for():
     twin[120:] = printed(3)[120:]
     scene, _ = scene_with((twin, SLANTED))
     both = SiftSearch({"first": model_of(printed(1)), "twin": model_of(twin)})
-    assert [each.label for each in both.find(scene, ["first"], rivals=False)] == ["first"]
+    assert [each.label for each in both.find(scene, both.names)] == ["twin"]
     assert both.find(scene, ["first"]) == []
 
 
@@ -121,8 +122,11 @@ def test_real_views_agree_with_their_published_homographies(data, scene, number)
     folder = data / "photos" / "oxford-affine" / scene
     first, other = read_picture(folder / "img1.jpg"), read_picture(folder / f"img{number}.jpg")
     truth = cv2.warpPerspective(first[..., 0] * 0 + 1, np.loadtxt(folder / f"H1to{number}p.txt"), other.shape[1::-1])
-    (found,) = SiftSearch({scene: model_of(first)}).find(other, [scene])
-    assert overlap(found.mask, truth > 0) > 0.9
+    search = SiftSearch({scene: model_of(first)})
+    (matched,) = group_instances(search.hypotheses(other, [scene]), other.shape)
+    assert overlap(matched.detection.mask, truth > 0) > 0.9
+    has_changed = scene == "boat"  # people on its quay moved between the two photos
+    assert (matched.verified().score < 0.5) == has_changed
 
 
 def test_a_real_box_is_found_where_it_is_and_nowhere_else(data):
@@ -135,25 +139,8 @@ def test_a_real_box_is_found_where_it_is_and_nowhere_else(data):
     assert counts == [1, 0]
 
 
-def lettered(*lines):
-    """Covers of one series: the same bands, colours and type."""
-    sheet = np.full((200, 200, 3), (235, 120, 30), np.uint8)
-    sheet[60:140] = 240
-    for line, row, size in zip(lines, (38, 95, 125, 175), (0.5, 0.9, 0.9, 0.5), strict=True):
-        (width, _), _ = cv2.getTextSize(line, cv2.FONT_HERSHEY_DUPLEX, size, 2)
-        cv2.putText(sheet, line, (100 - width // 2, row), cv2.FONT_HERSHEY_DUPLEX, size, (20, 20, 20), 2, cv2.LINE_AA)
-    return sheet
-
-
-def test_another_title_of_a_series_is_not_accepted():
-    ours = lettered("FIELD GUIDE ONE", "TREES AND", "HEDGES", "WITH 40 PLATES")
-    other = lettered("FIELD NOTES TWO", "BIRDS OF", "RIVERS", "AND NINE MAPS")
-    search = SiftSearch({"ours": model_of(ours)})
-    assert [len(search.find(scene_with((sheet, SLANTED))[0], ["ours"])) for sheet in (ours, other)] == [1, 0]
-
-
 def test_an_edge_at_the_frames_border_proves_nothing_but_many_matches_outweigh_glare():
-    edge = Agreement(0.95, 0.02, colour=0.7, clash=0, chroma=0, corners=0, corner_extent=0, rewritten=0, area_scale=2)
+    edge = Agreement(0.95, 0.02, colour=0.7, clash=0, chroma=0, corners=0, corner_extent=0, area_scale=2)
     assert match_probability(4, edge) < 0.1 < 0.9 < match_probability(4, edge._replace(corners=0.8, corner_extent=0.3))
     glare = edge._replace(pattern=0.3, extent=0.12, chroma=0.3, corners=0.25, corner_extent=0.08)
     assert match_probability(12, glare) < 0.5 < 0.9 < match_probability(100, glare)
