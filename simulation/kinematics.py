@@ -173,7 +173,8 @@ def _soft_limits(urdf: Path) -> dict[str, tuple[float, float]]:
 def difference(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """The shift and the rotation vector, in the base's axes, that take one pose to another."""
     turn = cv2.Rodrigues(end[:3, :3] @ start[:3, :3].T)[0].ravel()
-    return np.concatenate([end[:3, 3] - start[:3, 3], turn])
+    shift = end[:3, 3] - start[:3, 3]
+    return np.concatenate([shift, turn])
 
 
 def displaced(pose: np.ndarray, motion: np.ndarray) -> np.ndarray:

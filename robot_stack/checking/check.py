@@ -174,7 +174,7 @@ class SetupCheck:
                 "note",
                 "The table was not seen well enough to test whether each frame carries the pose of its capture.",
             )
-        times, heights, table_heights = np.transpose(samples)
+        times, heights, table_heights = np.array(samples, float).T
         lag = float(np.polyfit(np.gradient(heights, times), table_heights, 1)[0])
         if abs(lag) > MOST_LAG:
             raise RobotFaultError(

@@ -57,7 +57,7 @@ class GraspSampler:
     def __init__(self, points: Points, gripper: Gripper, table_z: float) -> None:
         self._points, self._gripper, self._table_z = points, gripper, table_z
         self._own = HeightField.of(points, table_z)
-        self.narrowest = np.inf  # metres; of the bodies tried so far
+        self.narrowest: float = np.inf  # metres; of the bodies tried so far
 
     def about(self, base_from_object: Pose) -> list[Grasp]:
         """A ring of grasps about the object's axis, each of which fits the object itself."""
@@ -107,7 +107,7 @@ class GraspSampler:
             return
         top = np.percentile(heights, 98)
         wall = heights > top - RIM_DEPTH
-        inner, outer = np.percentile(radii[wall], [2, 98])
+        inner, outer = np.percentile(radii[wall], [2, 98]).tolist()
         if outer - inner > RIM_WIDTH or inner < RIM_ROOM / 2 or top - RIM_DEPTH < self._table_z + TABLE_GAP:
             return
         lower = wall & (heights < top - RIM_DEPTH / 2)
@@ -133,7 +133,8 @@ class GraspSampler:
         for closing in ring:
             offsets, heights = self._strip(axis, closing, BODY_STRIP)
             if np.count_nonzero(heights > tips) >= MIN_POINTS:
-                spans.append((closing, *np.percentile(offsets[heights > tips], [0.3, 99.7])))
+                near, far = np.percentile(offsets[heights > tips], [0.3, 99.7]).tolist()
+                spans.append((closing, near, far))
         narrowest = min((far - near for _, near, far in spans), default=np.inf)
         self.narrowest = min(self.narrowest, narrowest)
         for closing, near, far in spans:

@@ -50,7 +50,7 @@ class OccupancyMap:
         corners = np.array([(0, 0), *((area.x[i], area.y[i]) for area in (arm.table, arm.tray) for i in (0, 1))])
         self._low = np.array([*corners.min(axis=0) - SURROUNDINGS, min(arm.table.z, arm.tray.z)])
         self._high = np.array([*corners.max(axis=0) + SURROUNDINGS, arm.table.z + CEILING])
-        self._points = np.empty((0, 3), np.float32)
+        self._points: Points = np.empty((0, 3), np.float32)
         self._free = np.zeros(np.ceil((self._high - self._low) / VOXEL).astype(int), bool)
         self._visited = np.zeros_like(self._free)
         self._centres = (self._low + (np.indices(self._free.shape).reshape(3, -1).T + 0.5) * VOXEL).astype(np.float32)
@@ -62,7 +62,9 @@ class OccupancyMap:
         """
         depth = _without_holes(frame.depth)
         inside, pixels, depths = project(frame, self._points)
-        self._points = np.delete(self._points, inside[depth[*pixels] > depths + SEEN_THROUGH], axis=0)
+        measured = depth[*pixels]
+        gone = inside[measured > depths + SEEN_THROUGH]
+        self._points = np.delete(self._points, gone, axis=0)
 
         nearest = nearest_around(depth, int(FREE_WINDOW * depth.shape[1]))
         inside, pixels, depths = project(frame, self._centres)

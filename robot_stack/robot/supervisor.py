@@ -44,11 +44,11 @@ class Supervisor:
     def __init__(self, robot: Robot, stop: Event | None = None) -> None:
         self.arm = robot.arm
         self.self_filter = SelfFilter(self.arm)
-        self.base_from_table = np.eye(4)
-        self._table_from_base = np.eye(4)
+        self.base_from_table: Pose = np.eye(4)
+        self._table_from_base: Pose = np.eye(4)
         self._robot, self._stop = robot, stop or Event()
         self._monitor = CameraMonitor()
-        self._twist = np.zeros(6)
+        self._twist: Vector = np.zeros(6)
         self._framed_at: tuple[float, Vector] | None = None  # time and tool position when the last frame came
         self._window: tuple[float, Pose, Vector] | None = None  # start time, start pose and commanded motion
 
@@ -80,7 +80,7 @@ class Supervisor:
     def frame(self, detailed: bool = False, after: float = -np.inf) -> FilteredFrame:
         """The next frame that is fit to move by, captured no earlier than `after`. The arm halts while none comes."""
         asked = self.now()
-        while True:
+        for _ in range(round(2 * FRAME_TIMEOUT / POLL)):  # bounded even if the robot's clock stands still
             self._heed_stop()
             with _driver("the camera"):
                 frame = checked(self._robot.frame(detailed))
@@ -91,11 +91,12 @@ class Supervisor:
                 return self.self_filter.apply(frame)
             waited = self.now() - asked
             if waited > FRAME_TIMEOUT:
-                raise RobotFaultError(complaint or "The camera gives no frame of the present.")
+                break
             if waited < COASTING and self.is_moving and not self.needs_frame(self._twist, POLL):
                 self.send_twist(self._twist, POLL)
             else:
                 self.wait(POLL if complaint else max(POLL, after - frame.time))
+        raise RobotFaultError(complaint or "The camera gives no frame of the present.")
 
     def frame_at_rest(self, detailed: bool = False) -> FilteredFrame:
         """A frame captured after the arm came to rest."""
@@ -142,7 +143,7 @@ class Supervisor:
     def move(self, table_from_tool: Pose, speed: float) -> None:
         """A move that the driver makes with nobody looking, so only for the last few millimetres."""
         self._heed_stop()
-        self._twist, self._window = np.zeros(6), None
+        self.stop()
         with _driver("the arm"):
             arrived = self._robot.move(self.base_from_table @ table_from_tool, speed)
         if not arrived:

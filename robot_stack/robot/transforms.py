@@ -26,7 +26,7 @@ def swept(poses: Floats, points: Points) -> Floats:
 def shifted(pose: Pose, by: ArrayLike) -> Pose:
     """The pose translated by a vector of its parent frame."""
     moved = pose.copy()
-    moved[:3, 3] += by
+    moved[:3, 3] += np.asarray(by)
     return moved
 
 

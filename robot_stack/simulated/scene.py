@@ -98,7 +98,7 @@ class Stage:
         pushed = (self.world.pose(index) - self.start[index])[:2, 3] @ self._push_heading
         self._pushed = pushed >= push.by or self.faults.since("servo") > push.after + 2 * push.by / PUSH_SPEED
         speed = 0.0 if self._pushed else PUSH_SPEED
-        self.world.slide(index, speed * self._push_heading)
+        self.world.slide(index, (speed * self._push_heading).tolist())
 
 
 def _arm_model(arm: Arm) -> ArmModel:

@@ -37,7 +37,7 @@ class SimulatedCamera:
         sensors = self._sensors = stage.scene.sensors
         self._noise = Noise(sensors.depth_noise, sensors.depth_holes, sensors.colour_noise)
         directions = stage.rng.normal(size=(2, 3))
-        sizes = [[sensors.hand_eye_error], [np.radians(sensors.hand_eye_error_deg)]]
+        sizes = np.array([[sensors.hand_eye_error], [np.radians(sensors.hand_eye_error_deg)]])
         error = directions / np.linalg.norm(directions, axis=1, keepdims=True) * sizes
         self._true_mount = displaced(stage.arm.tool_from_camera, error.ravel())
         self._hand = HandView(stage.world.arm.hand_vertices(), stage.light)

@@ -25,7 +25,7 @@ LEAST_IN_VIEW = 0.15  # share of the points; the colours of a smaller part say n
 RECOLOURED = 0.4  # share of the points, from which it is another object
 
 
-class Agreement(NamedTuple):
+class Reprojection(NamedTuple):
     """Counts of an object's points in a frame.
 
     Attributes:
@@ -81,7 +81,7 @@ class Appearance:
     def moved(self, new_from_old: Pose) -> Appearance:
         return Appearance(transformed(new_from_old, self.points), self.normals @ new_from_old[:3, :3].T, self.colours)
 
-    def compare(self, frame: FilteredFrame, nearest_depth: float) -> Agreement:
+    def compare(self, frame: FilteredFrame, nearest_depth: float) -> Reprojection:
         """A point agrees if it does at its own pixel or at one of eight round it."""
         inside, (rows, columns), depths = project(frame, self.points)
         steps = np.indices((3, 3)).reshape(2, 1, 9) - 1
@@ -104,7 +104,7 @@ class Appearance:
         coloured = present & facing & (depths > nearest_depth + NEAR_FIELD)
         if np.count_nonzero(coloured) < LEAST_IN_VIEW * len(self.points):
             coloured[:] = False
-        return Agreement(*(int(flags.sum()) for flags in (present, too_near, missing, coloured, coloured & ~alike)))
+        return Reprojection(*(int(flags.sum()) for flags in (present, too_near, missing, coloured, coloured & ~alike)))
 
 
 def _log_colours(rgb: Rgb, rows: np.ndarray, columns: np.ndarray) -> Floats:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from recognition.arrays import CameraMatrix, Depth, Mask, Pose, Rgb, Vector
+from recognition.geometry import back_project
 from recognition.tabletop import Plane, find_table
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step, stable_gain
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
@@ -26,27 +28,25 @@ class DepthApproach:
         self._table, self._limits = table, limits
         self.goal = orbit_pose(max(DISTANCE, nearest_depth + 2 * self.DEPTH_ROOM), ELEVATION_DEG)
         self.goals = goal_ring(self.goal)
-        self._twist = np.zeros(6)
+        self._twist: Vector = np.zeros(6)
 
-    def reset(self, goal: np.ndarray | None = None) -> None:
+    def reset(self, goal: Pose | None = None) -> None:
         self.goal = self.goal if goal is None else goal
         self._twist = np.zeros(6)
 
-    def moved(self, current_from_previous: np.ndarray) -> None:
+    def moved(self, current_from_previous: Pose) -> None:
         """Take the camera's measured motion, which says where to expect the table."""
         self._table = self._table.moved(current_from_previous)
 
-    def estimate(
-        self, rgb: np.ndarray, mask: np.ndarray, camera_matrix: np.ndarray, depth: np.ndarray | None = None
-    ) -> np.ndarray | None:
+    def estimate(self, rgb: Rgb, mask: Mask, camera_matrix: CameraMatrix, depth: Depth | None = None) -> Pose | None:
+        """`camera_from_object`, at the middle of the object's top and facing the camera; None if it is not seen."""
         if depth is None or np.count_nonzero(seen := mask & (depth > 0)) < MIN_PIXELS:
             return None
         if (plane := find_table(depth, camera_matrix, self._table)) is None:
             return None
         self._table = plane
         rows, columns = np.nonzero(seen)
-        points = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(camera_matrix).T
-        points *= depth[seen, None]
+        points = back_project(columns, rows, depth[seen], camera_matrix)
         heights = plane.height(points)
         top = np.percentile(heights, 98)
         upper = heights > top - TOP_BAND
@@ -55,12 +55,13 @@ class DepthApproach:
 
     def step(
         self,
-        rgb: np.ndarray,
-        mask: np.ndarray,
-        camera_matrix: np.ndarray,
-        depth: np.ndarray | None = None,
+        rgb: Rgb,
+        mask: Mask,
+        camera_matrix: CameraMatrix,
+        depth: Depth | None = None,
         dt: float = 1 / 30,
     ) -> Step:
+        """A proportional law on the pose error."""
         last, self._twist = self._twist, np.zeros(6)
         pose = self.estimate(rgb, mask, camera_matrix, depth)
         if pose is None:
@@ -70,6 +71,7 @@ class DepthApproach:
         if score <= 0:
             return Step(self._twist, True, score, ARRIVED, pose, LAW)
         turn = rotation_vector(pose[:3, :3] @ self.goal[:3, :3].T)
-        shift = pose[:3, 3] - self.goal[:3, 3] + np.cross(pose[:3, 3], turn)
+        place, goal_place = pose[:3, 3], self.goal[:3, 3]
+        shift = place - goal_place + np.cross(place, turn)
         self._twist = self._limits.next_twist(last, stable_gain(GAIN, dt) * np.concatenate([shift, turn]), dt)
         return Step(self._twist, score=score, camera_from_object=pose, law=LAW)

@@ -7,10 +7,10 @@ import numpy as np
 from robot_stack.planning.execution import Executor
 from robot_stack.robot.faults import RobotFaultError
 from robot_stack.robot.protocol import Fingers
-from robot_stack.robot.self_filter import FilteredFrame, pixel_grid
+from robot_stack.robot.self_filter import FEWEST_PIXELS, FilteredFrame, pixel_grid
 from robot_stack.robot.supervisor import Supervisor
 from robot_stack.robot.transforms import pixel_points
-from robot_stack.task.appearance import Agreement
+from robot_stack.task.appearance import Reprojection
 
 SHUT = 0.0008  # metres; fingers closer than this have met each other
 EMPTY = 0.0025  # metres that an empty hand may read, as a Franka's reads 1.6 mm. A thin rim may read less
@@ -18,7 +18,6 @@ PRESSING = 1.0  # newtons
 GAP_TOLERANCE = 0.008  # metres by which open fingers may differ from the gap asked for
 IN_HAND, GONE = 0.3, 0.7  # shares of the object's points that the camera sees through
 AT_THE_FINGERS = 0.06  # metres from the fingertips
-FEWEST_PIXELS = 20  # of the coarse grid
 
 
 class Hold(Enum):
@@ -27,7 +26,7 @@ class Hold(Enum):
     UNKNOWN = auto()  # the gap says lost, and nothing bears it out
 
 
-def judge_hold(at_grasp: Fingers, now: Fingers, seen: Agreement) -> Hold:
+def judge_hold(at_grasp: Fingers, now: Fingers, seen: Reprojection) -> Hold:
     """Compare the fingers with how they read when they closed, and the camera's view with the object in the hand."""
     missing = seen.missing_share
     if missing is not None and missing < IN_HAND:
@@ -71,4 +70,5 @@ def clear_the_view(executor: Executor) -> None:
 def _is_at_fingers(robot: Supervisor, frame: FilteredFrame) -> bool:
     rows, columns = pixel_grid(frame)
     points = pixel_points(frame, columns, rows, frame.coarse_depth)[frame.coarse_depth > 0]
-    return np.count_nonzero(np.linalg.norm(points - robot.pose()[:3, 3], axis=1) < AT_THE_FINGERS) > FEWEST_PIXELS
+    distances = np.linalg.norm(points - robot.pose()[:3, 3], axis=1)
+    return bool(np.count_nonzero(distances < AT_THE_FINGERS) > FEWEST_PIXELS)

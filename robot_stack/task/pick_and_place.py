@@ -11,7 +11,7 @@ from robot_stack.planning.placement import RIM_SAG
 from robot_stack.robot.protocol import Fingers
 from robot_stack.robot.self_filter import FilteredFrame
 from robot_stack.robot.transforms import transformed
-from robot_stack.task.appearance import Agreement
+from robot_stack.task.appearance import Reprojection
 from robot_stack.task.holding import EMPTY, GAP_TOLERANCE, GONE, Hold, judge_hold, open_fingers
 from robot_stack.task.result import FetchFailedError
 from robot_stack.task.world_model import Observation
@@ -122,7 +122,7 @@ class PickAndPlace:
         self._at_grasp = Fingers(0.0, 0.0)
         raise FetchFailedError("dropped", reason, final=hold is Hold.UNKNOWN)
 
-    def _in_hand(self, frame: FilteredFrame) -> Agreement:
+    def _in_hand(self, frame: FilteredFrame) -> Reprojection:
         tool = self._executor.planner.tool_for(frame.base_from_camera)
         carried = self._observation.appearance.moved(tool @ np.linalg.inv(self._plan.grasp.pose))
         return carried.compare(frame, self._robot.arm.camera.nearest_depth)

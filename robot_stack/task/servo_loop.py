@@ -58,7 +58,8 @@ def align(
     mask = cv2.resize(observation.segment.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
     table = executor.occupancy.table.seen_from(frame.base_from_camera)
     tracker = Tracker(mask, frame.rgb, frame.depth, frame.camera_matrix, table)
-    stuck, laws = 0, []
+    stuck = 0
+    laws: list[str] = []
     deadline = robot.now() + SERVO_SECONDS * max(1.0, BRISK / arm.speed)
     try:
         while robot.now() < deadline:

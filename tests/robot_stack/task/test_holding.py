@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robot_stack import Fingers
-from robot_stack.task.appearance import Agreement
+from robot_stack.task.appearance import Reprojection
 from robot_stack.task.holding import Hold, judge_hold
 
-IN_HAND, GONE, OUT_OF_VIEW = Agreement(90, 0, 10, 0, 0), Agreement(5, 0, 95, 0, 0), Agreement(0, 0, 0, 0, 0)
+IN_HAND, GONE, OUT_OF_VIEW = Reprojection(90, 0, 10, 0, 0), Reprojection(5, 0, 95, 0, 0), Reprojection(0, 0, 0, 0, 0)
 
 
 @pytest.mark.parametrize(
