@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from recognition.confusion import confused_pairs
+from recognition.detection import box_of
 from recognition.finder import Finder
+from recognition.image.boxes import cut, pad_box
 from recognition.image.palette import Palette
 from recognition.recogniser import Recogniser
 from recognition.tabletop import Tabletop
@@ -114,7 +116,8 @@ def test_a_plain_object_must_have_its_dimensions(mug, stretch):
 
 @pytest.fixture(scope="module")
 def mug_from_photos():
-    photos = [view.rgb for view in frames_of(MUG, 6, replace(CLOSE, distance=(0.2, 0.2), sizes=((240, 240),)))]
+    """Its outline must be one that was taught, so the photos are cut from the frames in which it is sought."""
+    photos = [cut(view.rgb, pad_box(box_of(view.ids == 0), 0.3, view.rgb.shape)) for view in frames_of(MUG, 5)]
     return train_from_photos(photos, specific=True, method="gabor", features="classical").recogniser
 
 
@@ -130,7 +133,7 @@ def test_photos_do_not_show_size_so_a_plain_object_is_never_certain_and_two_size
 
 def test_photos_added_to_a_built_in_class_count_where_there_is_depth(mug_from_photos):
     built_in = Library.builtin().recogniser("box")
-    added = built_in.updated_with(Recogniser(1, "gabor", photos=mug_from_photos.photos))
+    added = built_in.updated_with(Recogniser(1, "gabor", photos=replace(mug_from_photos.photos, exemplars=None)))
 
     def methods(recogniser, shape):
         (view,) = frames_of(shape, 1)
