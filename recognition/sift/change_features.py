@@ -6,6 +6,7 @@ another face of a solid reaches the outline, and other print does not), and how 
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from recognition.arrays import Floats, Mask, Matrix
 from recognition.image import colour
@@ -47,8 +48,11 @@ def change_features(pair: Registration) -> tuple[Matrix, Mask]:
         return float(np.vdot(values, weight) / weight.sum())
 
     flow = cell_grid(pair.flow)
-    features = gradients | colours | _context_features(cells, texture, confirmed, colours["residual"])
-    features |= {
+    context = _context_features(cells, texture, confirmed, colours["residual"])
+    features: dict[str, ArrayLike] = {
+        **gradients,
+        **colours,
+        **context,
         "flow": np.log1p(flow),
         "typical_flow": np.log1p(flow[cells].mean()),
         "typical_residual": where_confirmed(colours["residual"]),

@@ -128,7 +128,7 @@ def _match_blur(ours: Floats, theirs: Floats, matched: Floats) -> tuple[Floats, 
     pair, blurs = [ours, theirs], []
     for along in ((1, 0), (0, 1)):
         slopes = [cv2.Sobel(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), -1, *along) for rgb in pair]
-        best, chosen, sharper = _cosine(*slopes, matched), 0.0, 0
+        best, chosen, sharper = _cosine(slopes[0], slopes[1], matched), 0.0, 0
         for side in (0, 1):
             for sigma in BLURS:
                 likeness = _cosine(_blur_along(slopes[side], sigma, along), slopes[1 - side], matched)

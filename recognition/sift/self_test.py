@@ -49,8 +49,9 @@ def estimate(
     for fold in (chosen[::2], chosen[1::2]):
         rest = SiftModel(tuple(each for index, each in enumerate(model.references) if index not in fold))
         search = SiftSearch({"object": rest})
-        misses += sum(not search.find(_paste(pictures[index], masks[index], rng), search.names) for index in fold)
-    without = [shrink(negatives[index], 2 * SIDE) for index in rng.permutation(len(negatives))[:TRIALS]]
+        scenes = (_paste(pictures[index], masks[index], rng) for index in fold.tolist())
+        misses += sum(not search.find(scene, search.names) for scene in scenes)
+    without = [shrink(negatives[index], 2 * SIDE) for index in rng.permutation(len(negatives))[:TRIALS].tolist()]
     without += [dead_leaves(rng, (SIDE, SIDE)) for _ in range(TRIALS - len(without))]
     false_positives = sum(bool(search.find(rgb, search.names)) for rgb in without)
     return ErrorRates(

@@ -83,7 +83,7 @@ class PhotometricVerifier:
         for _ in range(2):
             seen = self._align(seen, reference, visible)
             pair = [cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), 1) for rgb in (reference.rgb, seen)]
-            expected_grey, seen_grey = (colour.contrast_grey(rgb) for rgb in pair)
+            expected_grey, seen_grey = (_grey(rgb) for rgb in pair)
             texture, matching = correlate(expected_grey, seen_grey, visible)
             pattern = float((texture * matching)[visible].sum() / (texture[visible].sum() + PATTERN_PRIOR))
             if not REALIGN_BETWEEN[0] < pattern < REALIGN_BETWEEN[1]:
@@ -144,9 +144,14 @@ def ramp(values: Floats, low: float, high: float) -> Floats:
     return np.clip((values - low) / (high - low), 0, 1)
 
 
+def _grey(rgb: np.ndarray) -> np.ndarray:
+    """`contrast_grey` keeps its input's type, which here is float."""
+    return colour.contrast_grey(rgb)
+
+
 def _as_grey(colours: Floats) -> Floats:
     """(n, 3) colours without their hue."""
-    return np.repeat(colour.contrast_grey(colours[None]).T, 3, axis=1)
+    return np.repeat(_grey(colours[None]).T, 3, axis=1)
 
 
 def match_levels(found: Floats, expected: Floats, visible: Mask) -> Floats:

@@ -91,7 +91,7 @@ def _fit_network(pairs: Sequence[LabelledPair], seed: int) -> dict[str, np.ndarr
 
 
 def _random_cells(pair: LabelledPair, rng: np.random.Generator) -> Indices:
-    changed_share = CHANGED_CELLS / max(np.count_nonzero(pair.changed), 1)
+    changed_share = CHANGED_CELLS / max(int(pair.changed.sum()), 1)
     chance = np.where(pair.changed, changed_share, SAME_SHARE if pair.is_same else LOOK_ALIKE_SHARE)
     return np.flatnonzero(rng.random(len(chance)) < chance)
 
@@ -125,7 +125,7 @@ def _label(
     if in_view[reference.mask].mean() <= ON_OBJECT:
         return
     changed = cell_grid(_changed(reference, shown) & in_view) > 0.5
-    for rgb in versions if reference is shown else [versions[rng.integers(len(versions))]]:
+    for rgb in versions if reference is shown else [versions[int(rng.integers(len(versions)))]]:
         if pair := register(PhotometricVerifier(rgb), reference, homography):
             features, cells = change_features(pair)
             yield LabelledPair(reference is shown, features, changed[cells])

@@ -51,7 +51,7 @@ def artwork(rng: Generator, shape: tuple[int, ...]) -> Rgb:
     shapes = bend(dead_leaves(rng, (side, side)), shifts)
     roughness = rng.uniform(0.2, 0.8)
     mottling = sum((cloud(rng, side, (cells, cells)) - 0.5) * (4 / cells) ** roughness for cells in MOTTLE_CELLS)
-    image = shapes * np.exp(rng.uniform(0.1, 1.2) * mottling)[..., None]
+    image = shapes * np.atleast_3d(np.exp(rng.uniform(0.1, 1.2) * mottling))
     if rng.random() < TINTED_SHARE:
         image = image.mean(axis=2, keepdims=True) * (np.array(random_colour(rng)) + 40) / 200
     return np.clip(image, 0, 255).astype(np.uint8)[: shape[0], : shape[1]]

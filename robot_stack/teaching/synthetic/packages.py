@@ -48,7 +48,7 @@ def package_faces(kind: str, aspect: float, rng: Generator) -> list[Face]:
         return [Face(np.c_[(places - 0.5) * [aspect, 1], np.zeros(4)], places, True)]
     if kind in ("box", "carton"):
         facets, depth = 1, aspect * rng.uniform(0.3, 1)
-        section = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * [aspect / 2, depth / 2]
+        section = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]], float) * [aspect / 2, depth / 2]
     else:
         facets, angles = ROUND_FACETS, np.radians(np.interp(np.arange(21), range(0, 21, 5), (-65, 65, 115, 245, 295)))
         flattening = 1 if kind == "can" else rng.uniform(0.5, 1)

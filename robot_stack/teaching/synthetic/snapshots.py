@@ -82,7 +82,7 @@ def occlude(rgb: Rgb, mask: Mask, rng: Generator) -> tuple[Rgb, Mask]:
         case _:
             ellipse = start - 0.1 * extent * inward, extent * rng.uniform(0.4, 1.3, 2), rng.uniform(0, 180)
             cv2.ellipse(hidden, ellipse, 1, cv2.FILLED)
-            cover = dead_leaves(rng, size)
+            cover = dead_leaves(rng, size).astype(float)
     return np.where(hidden[..., None], cover.clip(0, 255), rgb).astype(np.uint8), mask & (hidden == 0)
 
 
@@ -114,7 +114,7 @@ def retone(rgb: Rgb, rng: Generator) -> Rgb:
     levels = rgb.astype(np.float32) / 255
     grey = levels.mean(axis=2, keepdims=True)
     curved = np.clip(grey + (levels - grey) * np.exp(rng.normal(-0.1, 0.35)), 0, 1) ** np.exp(rng.normal(0.3, 0.4))
-    gain = rng.uniform(0.7, 1.4) / max(np.quantile(curved[::8, ::8], 0.98), 0.3)
+    gain = rng.uniform(0.7, 1.4) / max(float(np.quantile(curved[::8, ::8], 0.98)), 0.3)
     return np.clip(255 * gain * curved, 0, 255).astype(np.uint8)
 
 
