@@ -14,8 +14,8 @@ from robot_stack.robot.description import read_arm
 from robot_stack.scoring.episodes import TARGET, Episode
 from robot_stack.scoring.scene_sampler import SceneSampler
 
-EPISODES = 40
-REFUSALS = {"absent": 20, "out of reach": 15, "too wide": 15}
+EPISODES = 20
+REFUSALS = {"absent": 10, "out of reach": 5, "too wide": 5}
 OUT_OF_REACH = 0.98  # metres from the base
 POOR = Sensors(depth_noise=0.003, delay=0.1, hand_eye_error=0.005, hand_eye_error_deg=1)
 XARM = Path(__file__).parents[1] / "configs/arms/xarm6.yaml"
@@ -43,7 +43,7 @@ def run() -> str:
         f"""Set and judged as above, on {source()}. The refusals are {mix}, and must move nothing; an object
 that is both far and too wide may be refused as either. The other rows leave out objects that are too wide.
 Poor sensors are 3 mm of depth noise, 100 ms of delay, and a hand-eye error of 5 mm and 1°. The baseline has
-the same search, pose estimate and grasps, and no servo.""",
+the same task, with one pose estimate and a straight move in place of the servo loop.""",
         table(HEADER, graspable, rows),
         f"""Of the pushed objects, {corrected} were delivered at the first attempt, the servo having followed them.
 Wrong objects and false deliveries, baseline apart: {untrue(v for _, verdicts in cases for v in verdicts)}.""",

@@ -36,7 +36,7 @@ def run_errands(
     report: Path | None = None,
     rerun: Path | None = None,
 ) -> int:
-    """Serve a person's requests in turn. "Stop" ends one fetch, and Ctrl-C the whole session.
+    """Serve a person's requests in turn. "Stop" ends one fetch; Ctrl-C, or a fault, ends the conversation.
 
     Returns:
         The exit status: 0 if every request was delivered.
@@ -57,7 +57,7 @@ def run_errands(
             confirmed = person.confirmed(request)
             with person.listening_for_stop() as stop:
                 outcomes[-1] = _run_one(confirmed, person, robot, library, output, law, watchers, page, stop).outcome
-            if outcomes[-1] == "interrupted" and not stop.is_set():
+            if outcomes[-1] == "fault" or (outcomes[-1] == "interrupted" and not stop.is_set()):
                 break
     return int(any(outcome != "delivered" for outcome in outcomes))
 

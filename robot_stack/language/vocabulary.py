@@ -58,6 +58,12 @@ class Vocabulary:
         self._joined = {_joined(words): words for words in self._spellings}
         self._longest = 1 + max(map(len, self._spellings), default=1)
 
+    def unchecked(self) -> Vocabulary:
+        """The same names, for weighing what may have been said: naming an unusable object raises nothing."""
+        plain = Vocabulary(())
+        vars(plain).update(vars(self))
+        return plain
+
     def as_spelled_in(self, text: str) -> Vocabulary:
         """This vocabulary, with names that differ only in punctuation resolved by how `text` writes them."""
         if not self._homographs:

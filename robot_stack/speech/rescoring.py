@@ -51,6 +51,7 @@ def rescore(decodings: Sequence[Hypotheses], vocabulary: Vocabulary) -> Transcri
     A request or a yes is marked as unclear unless it is well ahead of all else, such as another object or a "don't".
     So is a request for a name that no decoding has in its best hypothesis: "grab me again" for "grab me a can".
     """
+    vocabulary = vocabulary.unchecked()
     texts: defaultdict[Meaning, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     roots: defaultdict[Meaning, float] = defaultdict(float)
     best_heard = set()

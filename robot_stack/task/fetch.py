@@ -102,7 +102,7 @@ class FetchTask:
             request, count = search.settle(request, ask)
         for _ in range(count):
             self._executor.restart_clock()
-            self._bring_one(request, search)
+            self._bring_one(request, search, ask)
 
     def _prepare(self, search: Search) -> None:
         """Make sure of the camera and the hand, and get to know the table, what is overhead, and the tray."""
@@ -115,7 +115,7 @@ class FetchTask:
         preflight.look_overhead(executor)
         search.look_at_tray()
 
-    def _bring_one(self, request: Request, search: Search) -> None:
+    def _bring_one(self, request: Request, search: Search, ask: Ask | None) -> None:
         """Try until one is on the tray; if none gets there, raise the last setback with the likeliest object."""
         setback: FetchFailedError | None = None
         setbacks: dict[TrackedObject, FetchFailedError] = {}
@@ -123,7 +123,7 @@ class FetchTask:
             try:
                 with self._stage("look", f"{setback.reason} Looking again" if setback else "Looking closely"):
                     holding.clear_the_view(self._executor)
-                    track = search.find(request)
+                    track = search.find(request, ask)
             except FetchFailedError as failure:
                 if setbacks and failure.outcome != "timeout":
                     break

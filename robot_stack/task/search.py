@@ -6,7 +6,7 @@ import numpy as np
 
 from recognition.arrays import Pose, Vector
 from recognition.detection import ACCEPTED
-from robot_stack.language.answers import understand_answer
+from robot_stack.language.answers import is_stop, is_yes, understand_answer
 from robot_stack.language.request import Request
 from robot_stack.library.library import Library
 from robot_stack.planning.execution import Executor
@@ -48,6 +48,7 @@ class Search:
         self._finder = library.finder(self._names)
         self._tracks: list[TrackedObject] = []
         self._ruled_out: set[TrackedObject] = set()
+        self._approved: set[TrackedObject] = set()
         self._overviews = overviews(executor.arm)
         self._close_to: TrackedObject | None = None
         self._vanished = 0
@@ -71,15 +72,17 @@ class Search:
                 self._ruled_out |= set(self._tracks) - set(chosen)
         return request.without_comparisons(), count
 
-    def find(self, request: Request) -> TrackedObject:
+    def find(self, request: Request, ask: Ask | None) -> TrackedObject:
         """An object that fits, confirmed from close up, with the camera left looking at it."""
         while True:
             tracks, _, choice = self._choose(request)
             if choice.chosen:
                 track = tracks[choice.chosen[0]]
                 if track is self._close_to and self.confirms(track):
-                    return track
-                if not self._inspect(track):
+                    if self._is_approved(track, ask):
+                        return track
+                    self.rule_out(track)
+                elif not self._inspect(track):
                     self._out_of_reach |= not track.sides or (
                         len(track.sides) == 1 and self.label(track)[0] >= CONFIRMED
                     )
@@ -173,6 +176,23 @@ class Search:
         """The object has gone from its place, so the whole table is worth another look."""
         self._tracks = [other for other in self._tracks if other is not track]
         self._overviews = overviews(self._executor.arm)
+
+    def _is_approved(self, track: TrackedObject, ask: Ask | None) -> bool:
+        """Photos hold no size, so a plain object known only from them may have a larger or smaller twin: ask."""
+        name = self.label(track)[1]
+        known = self._library.recogniser(name)
+        if ask is None or not known.specific or known.sift or known.surface or track in self._approved:
+            return True
+        height = track.best.segment.height * 100
+        answer = ask(
+            f'I know "{name}" only from photos, which do not show its size. This is {height:.0f} cm tall. Is it the one?'
+        )
+        self._executor.restart_clock()
+        if is_stop(answer):
+            raise FetchFailedError("ambiguous", "I have left it where it is.", final=True)
+        if is_yes(answer):
+            self._approved.add(track)
+        return track in self._approved
 
     def _choose(self, request: Request) -> tuple[list[TrackedObject], list[Candidate], Choice]:
         labelled = []

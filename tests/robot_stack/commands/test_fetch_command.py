@@ -69,3 +69,9 @@ def test_what_cannot_be_done_gets_a_message_and_a_status(command, tmp_path, argu
     done = command("fetch", *arguments, cwd=tmp_path)
     assert done.returncode == status
     assert message in done.stdout + done.stderr
+
+
+def test_a_fault_ends_the_conversation(command, tmp_path):
+    (tmp_path / "scene.yaml").write_text("objects: []\nfaults: [{kind: protective_stop}]")
+    done = command("fetch", "--scene", tmp_path / "scene.yaml", "--json", stdin="find a cup\nfind a can\n")
+    assert (done.returncode, [result["outcome"] for result in lines(done)]) == (1, ["fault"])

@@ -40,3 +40,13 @@ def test_kpca_brings_an_unseen_member_of_a_class_taught_from_photos(tmp_path, me
     library.teach("dish", photos=dishes, negatives=others, method=method, features="classical")
     table = [{"id": kind, "generate": kind} for kind in ("bowl", "can", "box")]
     assert brought("find a dish", table, library) == ("delivered", method, ["bowl"])
+
+
+def test_a_plain_object_known_only_from_photos_is_asked_about(tmp_path):
+    library, questions = Library(tmp_path), []
+    library.teach("my bowl", photos=photos("bowl", [3], [WRIST] * 12, "plain"), specific=True, features="classical")
+    scene = Scene(objects=[{"id": "smaller", "generate": "bowl", "look": "plain", "seed": 3, "scale": 0.85}])
+    with SimulatedRobot(scene) as robot:
+        result = fetch("bring my bowl", robot, library, ask=lambda question: questions.append(question) or "no")
+        assert (result.outcome, truth_of(robot)["delivered"]) == ("not_found", [])
+        assert f"{100 * robot.stage.bodies[0].shape.height:.0f} cm tall" in questions[0]
