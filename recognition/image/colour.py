@@ -31,7 +31,9 @@ def chroma(rgb: NDArray) -> Floats:
 
 def brightness(rgb: NDArray) -> Floats:
     """(...) the largest channel of (..., 3) colours."""
-    return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]).astype(np.float32)
+    red, green, blue = np.moveaxis(rgb, -1, 0)
+    largest = np.maximum(red, green)
+    return np.maximum(largest, blue).astype(np.float32)
 
 
 def contrast_grey(rgb: Rgb) -> Grey:
