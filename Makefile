@@ -31,6 +31,7 @@ figures: .venv/installed-dev
 models: .venv/installed
 	$(BIN)/python -m robot_stack.teaching.builtin
 	$(BIN)/python -m robot_stack.teaching.sift_weights
+	$(BIN)/python -m robot_stack.teaching.sift_changes
 
 # Fetches the pretrained speech and vision models, without which their tests skip.
 downloads: .venv/installed

@@ -13,6 +13,7 @@ import numpy as np
 
 from recognition.arrays import Matrix, Vector
 from recognition.classifiers.calibration import logistic
+from recognition.image.morphology import convex_hull
 from recognition.sift.change_features import change_features
 from recognition.sift.homography import Homography
 from recognition.sift.model import Reference
@@ -25,6 +26,9 @@ REGION = 0.8  # cells; standard deviation over which log-odds are averaged, so t
 UNSEEN = -6.0  # log-odds of a cell that is out of view
 MAX_CHANGE = 0.7  # log-odds of a region at which the score is halved; set between real siblings and real true pairs
 MIN_IN_VIEW, IN_VIEW_SOFTNESS = 0.55, 0.04  # share of the reference; in less, a look-alike's difference may not show
+# Share of its convex hull that a reference fills. The networks learned on covers and packages; on a less solid shape,
+# such as a drill, they would take the parallax between its parts for other print.
+MIN_SOLIDITY = 0.8
 
 
 def unchanged_probability(verifier: PhotometricVerifier, reference: Reference, homography: Homography) -> float:
@@ -32,12 +36,15 @@ def unchanged_probability(verifier: PhotometricVerifier, reference: Reference, h
     pair = register(verifier, reference, homography)
     if pair is None:
         return 0.0
+    in_view = np.count_nonzero(pair.visible) / np.count_nonzero(reference.interior)
+    enough_in_view = logistic((in_view - MIN_IN_VIEW) / IN_VIEW_SOFTNESS)
+    if np.count_nonzero(reference.mask) < MIN_SOLIDITY * np.count_nonzero(convex_hull(reference.mask)):
+        return float(enough_in_view)
     features, cells = change_features(pair)
     log_odds = np.full(cells.shape, UNSEEN, np.float32)
     log_odds[cells] = change_log_odds(_networks(), features)
     clearest = cv2.GaussianBlur(log_odds, (0, 0), REGION).max()
-    in_view = np.count_nonzero(pair.visible) / np.count_nonzero(reference.interior)
-    return float(logistic(MAX_CHANGE - clearest) * logistic((in_view - MIN_IN_VIEW) / IN_VIEW_SOFTNESS))
+    return float(logistic(MAX_CHANGE - clearest) * enough_in_view)
 
 
 def change_log_odds(networks: Mapping[str, np.ndarray], features: Matrix) -> Vector:
