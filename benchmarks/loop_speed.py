@@ -10,7 +10,7 @@ from benchmarks.tables import section, table
 from benchmarks.visual_servoing.timing import one_thread
 from recognition.tracking.tracker import Tracker
 from robot_stack.library.builtin import KINDS
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from simulation.generators import generate
 
 FRAMES = 60
@@ -34,7 +34,7 @@ def run() -> str:
 
 
 def _row(name: str, size: tuple[int, int], with_depth: bool) -> tuple[str, ...]:
-    library, rng = Library.builtin(), np.random.default_rng(FIRST_SEED)
+    library, rng = ObjectLibrary.builtin(), np.random.default_rng(FIRST_SEED)
     seconds, overlaps = [], []
     for seed, kind in enumerate(KINDS, FIRST_SEED):
         shapes = [generate(each, seed) for each in sorted(KINDS, key=lambda each: each != kind)]

@@ -12,7 +12,7 @@ from recognition import Finder, Recogniser, Tabletop, train_from_photos
 from recognition.detection import ACCEPTED
 from robot_stack.files.meshes.read import read_mesh
 from robot_stack.teaching.recognisers import teach_from_shapes
-from robot_stack.teaching.synthetic.object_views import Style, portraits
+from robot_stack.teaching.synthetic.object_views import ViewStyle, render_object_views
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.table_scenes import TableView, ViewConditions, table_views
 from simulation.generators import generate
@@ -28,7 +28,7 @@ PEPSI = "gendp_pepsi"
 FRUIT = ("ycb_banana", "ycb_lemon", "ycb_pear", "ycb_tennis_ball", "ycb_orange", "ycb_sponge")
 TAUGHT_MUGS = 4
 MUG_PAINT = np.array([[[40, 90, 190]]], np.uint8)
-MUG_PHOTOS = [Style((400, 400), (4, 6), (35, 65), roll_deg=2, on_clutter=0, blur=(0.3, 0.6))] * 8
+MUG_PHOTOS = [ViewStyle((400, 400), (4, 6), (35, 65), roll_deg=2, on_clutter=0, blur=(0.3, 0.6))] * 8
 METHOD = f"""
 One {{source}} object is taught alone, and stands at any yaw among three that were never taught. Each trial is one
 segment of one noisy 640×480 frame, from 0.28 to 0.4 m and 40° to 70° up. Cans are scaled by up to ±{SIZE_SPREAD:.0%}.
@@ -37,7 +37,7 @@ were tuned on seven of the cans, the Pepsi among them, on the banana, and on ten
 """
 
 
-class Frame(NamedTuple):
+class TableFrame(NamedTuple):
     """A view, the names of the shapes in it, and its segmentation."""
 
     names: list[str]
@@ -89,7 +89,7 @@ def _mug_rows(rng: np.random.Generator) -> Iterator[tuple[str, ...]]:
     yield _row(f"The same, from {len(MUG_PHOTOS)} renders as photos", by_photos)
 
 
-def _mug_scenes(rng: np.random.Generator) -> tuple[dict[str, Shape], list[str], list[Frame]]:
+def _mug_scenes(rng: np.random.Generator) -> tuple[dict[str, Shape], list[str], list[TableFrame]]:
     """The mugs, the names of those to teach, and frames in which each of those, or its smaller copy, stands."""
     shapes = _meshes("cup") or {f"mug {n}": generate("cup", SEED + n) for n in range(20)}
     untuned = list(shapes)[1::2]
@@ -114,7 +114,7 @@ def _from_mesh(shape: Shape) -> Recogniser:
 
 
 def _from_portraits(shape: Shape) -> Recogniser:
-    (views,) = portraits([shape], MUG_PHOTOS)
+    (views,) = render_object_views([shape], MUG_PHOTOS)
     return train_from_photos([view.rgb for view in views], specific=True).recogniser
 
 
@@ -124,17 +124,17 @@ def _smaller(name: str) -> str:
 
 def _frames(
     shapes: Mapping[str, Shape], always: str, spread: float, tables: int, rng: np.random.Generator
-) -> Iterator[Frame]:
+) -> Iterator[TableFrame]:
     others = [name for name in shapes if name != always]
     for _ in range(tables):
         names = [always, *rng.choice(others, PER_TABLE - 1, replace=False).tolist()]
         sized = [shapes[name].scaled(rng.uniform(1 - spread, 1 + spread)) for name in names]
         for view in table_views(sized, VIEWS, rng, CLOSE):
             if found := Tabletop.from_frame(view.rgb, view.depth, view.camera_matrix):
-                yield Frame(names, view, found)
+                yield TableFrame(names, view, found)
 
 
-def _tally(name: str, recogniser: Recogniser, frames: Sequence[Frame]) -> Tally:
+def _tally(name: str, recogniser: Recogniser, frames: Sequence[TableFrame]) -> Tally:
     finder, tally = Finder({name: recogniser}), Tally([], [], [])
     for frame in frames:
         for segment, scores in zip(frame.table.segments, finder.label(frame.table, [name]), strict=True):

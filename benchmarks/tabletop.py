@@ -12,7 +12,7 @@ from benchmarks.on_table.trials import IN_VIEW, USUAL, Trial, items, run_trials
 from benchmarks.tables import rate, section, table
 from recognition.tabletop import Tabletop
 from robot_stack.library.builtin import KINDS
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 
 HALF_SEEN = 0.5
 HEADER = (
@@ -37,7 +37,7 @@ settings. Appearance is the Gabor features of the masked crop, and so includes t
 
 
 def run() -> str:
-    finder = Library.builtin().finder()
+    finder = ObjectLibrary.builtin().finder()
 
     def built_in(frame: Tabletop) -> list[dict[str, float]]:
         return [{name: score.probability for name, score in own.items()} for own in finder.label(frame, KINDS)]

@@ -118,7 +118,7 @@ def yaw_towards(pose: Pose, goal: Pose) -> float:
     return float(np.arctan2(relative[1, 0] - relative[0, 1], relative[0, 0] + relative[1, 1]))
 
 
-def nearest_twin(pose: Pose, goal: Pose, symmetry_deg: int) -> Pose:
+def nearest_equivalent(pose: Pose, goal: Pose, symmetry_deg: int) -> Pose:
     """Of the poses that are equivalent to `pose` under the symmetry, the one nearest to the goal."""
     yaw = yaw_towards(pose, goal)
     if symmetry_deg == ROUND:
@@ -129,7 +129,7 @@ def nearest_twin(pose: Pose, goal: Pose, symmetry_deg: int) -> Pose:
 
 def pose_error(pose: Pose, goal: Pose, symmetry_deg: int = ASYMMETRIC) -> PoseError:
     """How far the pose is from the goal, less any yaw that the shape cannot show."""
-    nearest = nearest_twin(pose, goal, symmetry_deg)
+    nearest = nearest_equivalent(pose, goal, symmetry_deg)
     rotation, translation = nearest[:3, :3], nearest[:3, 3]
     goal_rotation, goal_translation = goal[:3, :3], goal[:3, 3]
     angle = np.linalg.norm(rotation_vector(goal_rotation @ rotation.T))

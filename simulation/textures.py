@@ -49,7 +49,7 @@ def contrasting_colour(rng: Generator, ground: Colour) -> Colour:
     return max(colours, key=lambda colour: abs(sum(colour) - sum(ground)))
 
 
-def cloud(rng: Generator, size: int, cells: tuple[int, int]) -> NDArray[np.float32]:
+def value_noise(rng: Generator, size: int, cells: tuple[int, int]) -> NDArray[np.float32]:
     """(size, size) value noise from 0 to 1 with `cells` (rows, columns) of independent values."""
     coarse = rng.random(cells, dtype=np.float32)
     smooth = cv2.resize(coarse, (size, size), interpolation=cv2.INTER_CUBIC)
@@ -68,9 +68,9 @@ def pattern(rng: Generator, ground: Colour, size: int = PATTERN_SIZE) -> Rgb:
         lambda: (u * across % 1 < 0.5) ^ (v * down % 1 < 0.5),
         lambda: np.hypot(u * across % 1 - 0.5, v * down % 1 - 0.5) < 0.7 * duty,
         lambda: (v * down + 0.3 * np.sin(2 * np.pi * across * u)) % 1 < duty,
-        lambda: cloud(rng, size, (2 * down, across)) < duty,
-        lambda: 0.6 * cloud(rng, size, (40, 3)),
-        lambda: 0.6 * cloud(rng, size, (48, 48)),
+        lambda: value_noise(rng, size, (2 * down, across)) < duty,
+        lambda: 0.6 * value_noise(rng, size, (40, 3)),
+        lambda: 0.6 * value_noise(rng, size, (48, 48)),
         lambda: abs(v - duty) < 0.03 * down,
     )
     ink = np.asarray(designs[rng.integers(len(designs))](), np.float32)[..., None]
@@ -89,7 +89,7 @@ def label(rng: Generator, ground: Colour, size: int = LABEL_SIZE) -> Rgb:
         _draw_emblem(rng, image)
     side = int(size * rng.uniform(0.15, 0.3))
     row, column = rng.integers(size - side, size=2)
-    picture = np.dstack([cloud(rng, side, (7, 7))] * 3) * random_colour(rng)
+    picture = np.dstack([value_noise(rng, side, (7, 7))] * 3) * random_colour(rng)
     image[row : row + side, column : column + side] = picture
     for _ in range(rng.integers(8, 18)):
         word = "".join(rng.choice(list(string.ascii_letters), rng.integers(3, 10)))

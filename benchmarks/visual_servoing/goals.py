@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.visual_servoing.subjects import model_of
 from robot_stack.teaching.pose_banks import pose_bank
-from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_mesh
 from servoing.model import ServoModel
 from servoing.paper.classifiers import ClassifierPair
 from servoing.paper.training import STEERING, GoalBank, by_goal, poses_for, train_goal
@@ -23,7 +23,7 @@ def training_banks(goals: Sequence[np.ndarray]) -> list[GoalBank]:
     shapes_and_poses = []
     for cup in (generate("cup", seed) for seed in range(CUPS)):
         poses = [pose for goal in goals for pose in poses_for(goal, rng)]
-        shapes_and_poses.append((augment_meshes(cup, rng), symmetry_of(cup.vertices), poses))
+        shapes_and_poses.append((augment_mesh(cup, rng), symmetry_of(cup.vertices), poses))
     return by_goal(pose_bank(shapes_and_poses))
 
 

@@ -99,8 +99,6 @@ class SiftSearch:
                 weak_attempts = min(weak_attempts, WEAK_ATTEMPTS_AFTER_A_FIND)
             yield hypothesis
 
-    sightings = hypotheses
-
     def _cluster(self, keypoints: Keypoints) -> _ClusterQueue:
         """The largest cluster of matches of each shortlisted reference."""
         queue, weak_references = _ClusterQueue(), 0

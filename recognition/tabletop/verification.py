@@ -173,7 +173,7 @@ class InstanceVerifier:
         size = [max(round(length * zoom), 1) for length in crop.shape[1::-1]]
         crop = cv2.resize(crop, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
         region = cv2.resize(self._segment.mask[window].astype(np.uint8), size) > 0
-        found = self._search.sightings(crop, self._search.names, region)
+        found = self._search.hypotheses(crop, self._search.names, region)
         hypotheses = [hypothesis for hypothesis in found if hypothesis.score > UNVERIFIED]
         probabilities: dict[str, float] = {}
         for hypothesis in hypotheses:

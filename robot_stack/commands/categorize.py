@@ -17,11 +17,11 @@ def categorize(
     as_json: JsonOption = False,
 ) -> None:
     """Show an object's category, the evidence for it, and the method that it leads to."""
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.reports.categories import evidence, summary, write_category_page
     from robot_stack.teaching.categories import categoriser_of, measure_files
 
-    output, categoriser = Output(as_json), categoriser_of(Library())
+    output, categoriser = Output(as_json), categoriser_of(ObjectLibrary())
     with output.progress("Measuring the pictures"):
         files, textures = measure_files(path)
     found = categoriser.categorise(textures)
@@ -47,10 +47,10 @@ def fit_categoriser(
         raise InputError("--reset fits nothing. Drop --photos and --out.")
 
     from recognition.categoriser.classifier import Categoriser
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.teaching.categories import labelled_classes, own_parameters
 
-    output, path = Output(as_json), out or own_parameters(Library())
+    output, path = Output(as_json), out or own_parameters(ObjectLibrary())
     if reset:
         path.unlink(missing_ok=True)
         output.result({"parameters": None}, "The categoriser uses its built-in parameters.")

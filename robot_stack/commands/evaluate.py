@@ -29,7 +29,7 @@ def evaluate(
 
     from robot_stack.commands.open_robot import is_factory
     from robot_stack.files.scenes import Scene, read_scene
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.reports.evaluation_report import causes, rates, write_evaluation_report
     from robot_stack.robot.description import read_arm
     from robot_stack.scoring import evaluation
@@ -40,7 +40,7 @@ def evaluate(
             "evaluate sets each table and scores it in the simulator, which it cannot do for your own Robot. Give "
             "--robot the arm's file to simulate it, or try your Robot with `robot-stack check` and `robot-stack fetch`."
         )
-    output, library = Output(as_json), Library()
+    output, library = Output(as_json), ObjectLibrary()
     names = [library.entry(name).name for name in names or ()]
     stock = Stock.from_folder(meshes) if meshes else Stock.generated()
     names = names or [name for name in library.names if name in stock.items]

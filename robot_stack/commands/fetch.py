@@ -40,9 +40,9 @@ def fetch(
     from robot_stack.commands.conversation import Person
     from robot_stack.commands.fetch_session import run_errands
     from robot_stack.commands.open_robot import open_robot
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
 
-    output, library = Output(as_json), Library()
+    output, library = Output(as_json), ObjectLibrary()
     person = Person(
         output, library.vocabulary(), text=text, audio=audio, mic=mic, device=mic_device, model=speech_model
     )
@@ -60,11 +60,11 @@ def demo(
     from robot_stack.commands.conversation import Person
     from robot_stack.commands.fetch_session import run_errands
     from robot_stack.commands.open_robot import open_robot
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.speech import EXAMPLE_CLIP
     from robot_stack.speech.models import model_is_here
 
-    output, library = Output(as_json), Library.builtin()
+    output, library = Output(as_json), ObjectLibrary.builtin()
     if model_is_here():
         person = Person(output, library.vocabulary(), audio=EXAMPLE_CLIP)
     else:

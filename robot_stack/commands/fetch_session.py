@@ -13,7 +13,7 @@ from robot_stack.commands.conversation import Person
 from robot_stack.commands.output import Output
 from robot_stack.language.request import Request
 from robot_stack.laws import resolve_law
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.robot.protocol import Frame, Robot
 from robot_stack.scoring.truth import Truth, truth_of
 from robot_stack.simulated.robot import SimulatedRobot
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 def run_errands(
     person: Person,
     robot: Robot,
-    library: Library,
+    library: ObjectLibrary,
     output: Output,
     law: str = "cascade",
     report: Path | None = None,
@@ -41,7 +41,7 @@ def run_errands(
     Returns:
         The exit status: 0 if every request was delivered.
     """
-    resolve_law(law, Library.builtin().servo_model("cup"))  # a mistyped law is refused before the arm moves
+    resolve_law(law, ObjectLibrary.builtin().servo_model("cup"))  # a mistyped law is refused before the arm moves
     outcomes = []
     if report:
         report.mkdir(parents=True, exist_ok=True)
@@ -66,7 +66,7 @@ def _run_one(
     request: Request,
     person: Person,
     robot: Robot,
-    library: Library,
+    library: ObjectLibrary,
     output: Output,
     law: str,
     watchers: list[Watcher],

@@ -43,11 +43,11 @@ def find(
         raise InputError("--whole classifies by colour alone. Drop --whole, or --depth and --camera.")
 
     from robot_stack.files.images import depth_unit_of, picture_files
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.recordings.stills import find_in_file
     from robot_stack.reports.detections import DetectionWriter
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     names = [library.entry(name).name for name in names] if names else None
     pictures = [picture for path in paths for picture in picture_files(path)]
     if depth and len(depth) != len(pictures):

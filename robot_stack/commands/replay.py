@@ -37,13 +37,13 @@ def replay(
 
     The exit status is 1 if the object is never seen.
     """
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.recordings import replay as replaying
     from robot_stack.recordings.reading import read_recording
     from robot_stack.reports.replay_files import TWISTS, VIDEO, ReplayWriter
     from robot_stack.reports.rerun_log import RerunLog
 
-    library, output = Library(), Output(as_json)
+    library, output = ObjectLibrary(), Output(as_json)
     name = library.entry(name).name
     out = out or Path("out", "replay", recording.resolve().name)
     if (out / VIDEO).exists() and recording.exists() and recording.samefile(out / VIDEO):

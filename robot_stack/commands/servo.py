@@ -38,12 +38,12 @@ def servo(
 ) -> None:
     """Compare control laws with a free-flying camera and the simulator's true masks, on the same starts."""
     from robot_stack.laws import resolve_law
-    from robot_stack.library.library import Library
+    from robot_stack.library.library import ObjectLibrary
     from robot_stack.scoring import servo_results
     from robot_stack.scoring.servo_runs import RunConditions, ServoRun, fly, law_of, plan
 
     output = Output(as_json)
-    library = Library()
+    library = ObjectLibrary()
     model = library.servo_model(name)
     name = library.entry(name).name
     results: dict[str, list[ServoRun]] = {spec: [] for spec in law or ["cascade"]}

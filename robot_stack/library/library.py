@@ -280,9 +280,6 @@ class ObjectLibrary:
             log.warning("Left out: %s", problem)
 
 
-Library = ObjectLibrary
-
-
 def _repair_advice(error: DamagedObjectError, is_trained: bool) -> str:
     if isinstance(error, UnreadableFileError):
         return "Make it readable, and try again."

@@ -5,7 +5,7 @@ from typing import Any
 from recognition.categoriser.routing import CATEGORIES
 from recognition.error_rates import MIN_VIEWS_TO_HOLD_OUT
 from robot_stack.library.entry import PICTURES
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.library.names import folder_name
 
 type SummaryFields = dict[str, Any]  # what `objects show --json` prints
@@ -16,7 +16,7 @@ NO_SIFT_ESTIMATE = (
 )
 
 
-def summary_fields(library: Library, name: str) -> SummaryFields:
+def summary_fields(library: ObjectLibrary, name: str) -> SummaryFields:
     """What the library holds of one object, as JSON values."""
     entry, source = library.entry(name), library.servo_source(name)
     is_taught = folder_name(entry.name) in library.catalogue.own

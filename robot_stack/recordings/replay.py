@@ -7,7 +7,7 @@ from typing import Any
 
 from recognition.arrays import CameraMatrix, Depth, Rgb
 from recognition.detection import Detection, box_of
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.recordings.frames import RecordedFrame
 from servoing.control import Step
 
@@ -47,7 +47,7 @@ class ReplayedFrame:
 
 
 def replay(
-    name: str, frames: Iterable[RecordedFrame], library: Library, law: Any = "cascade"
+    name: str, frames: Iterable[RecordedFrame], library: ObjectLibrary, law: Any = "cascade"
 ) -> Iterator[ReplayedFrame]:
     """Find the object, follow it, and ask the servo for a twist at each of `read_recording`'s frames."""
     controller = library.controller(name, law) if library.servo_source(name) else None
@@ -75,7 +75,7 @@ def replay(
 class _Follower:
     """Detects an object of one of these names, tracks it, and detects again once it is lost."""
 
-    def __init__(self, library: Library, names: Sequence[str]) -> None:
+    def __init__(self, library: ObjectLibrary, names: Sequence[str]) -> None:
         self._library, self._names = library, names
         self._found: Detection | None = None
         self._tracker: Any = None

@@ -12,7 +12,7 @@ from recognition.detection import Box, Detection, box_of
 from robot_stack.errors import InputError
 from robot_stack.files.cameras import Camera, Size, same_aspect, size_of
 from robot_stack.files.images import picture_size, read_depth, read_picture
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 
 SEARCHED_SIDE = 1600  # px; a larger picture is shrunk as it is read
 
@@ -39,7 +39,7 @@ class FileDetections:
 
 
 def find_in_file(
-    library: Library,
+    library: ObjectLibrary,
     path: Path,
     names: Sequence[str] | None,
     whole: bool = False,

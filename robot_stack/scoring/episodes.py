@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from robot_stack.files.scenes import Scene
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.robot.description import Arm
 from robot_stack.scoring.truth import Truth, truth_of
 from robot_stack.simulated.placement import Meshes
@@ -50,7 +50,7 @@ class Verdict:
 
 
 def run_episode(
-    episode: Episode, library: Library, law: Any = "cascade", task: Callable[..., Result] = fetch
+    episode: Episode, library: ObjectLibrary, law: Any = "cascade", task: Callable[..., Result] = fetch
 ) -> Verdict:
     with SimulatedRobot(episode.scene, episode.arm, meshes=episode.meshes) as robot:
         started = time.perf_counter()

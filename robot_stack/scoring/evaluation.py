@@ -9,21 +9,21 @@ from functools import partial
 from pathlib import Path
 
 from robot_stack.laws import resolve_law
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.parallel import run_jobs
 from robot_stack.scoring.episodes import Episode, Verdict, run_episode
 
 
 def evaluate(
     episodes: Sequence[Episode],
-    library: Library,
+    library: ObjectLibrary,
     law: str = "cascade",
     journal: Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Verdict]:
     """Each episode's verdict, in order. Those already in `journal`, with the same settings, are not run again."""
-    resolve_law(law, Library.builtin().servo_model("cup"))  # a mistyped law is refused before any work
+    resolve_law(law, ObjectLibrary.builtin().servo_model("cup"))  # a mistyped law is refused before any work
     if scheduler:
         _load_models(library)
     models = [path.name for name in library.names for path in library.entry(name).parts.values()]
@@ -40,7 +40,7 @@ def evaluate(
         yield verdict
 
 
-def _load_models(library: Library) -> None:
+def _load_models(library: ObjectLibrary) -> None:
     """A library carries the models that it has loaded, so workers then need no access to its folder."""
     for name in library.names:
         library.recogniser(name)

@@ -14,7 +14,7 @@ from servoing.arrays import Pose
 from servoing.augmentation import occlude, perturb_mask
 from servoing.control import MOVING, Law, Step
 from servoing.model import ServoModel
-from servoing.poses import PoseError, displaced, moved, nearest_twin, pose_error, rescaled, turned, unit
+from servoing.poses import PoseError, displaced, moved, nearest_equivalent, pose_error, rescaled, turned, unit
 from servoing.view import View
 from simulation.camera import pinhole
 from simulation.sensor import Noise
@@ -193,7 +193,7 @@ def law_of(model: ServoModel, law: LawSpec = "cascade", handover: bool = False) 
 
 def trial_views(trial: ServoTrial, runs: Sequence[ServoRun]) -> tuple[View, View, list[View]]:
     """Noiseless views from the start, from the goal that is nearest to the first run's end, and from each run's end."""
-    goal = nearest_twin(trial.goal, runs[0].poses[-1], trial.subject.symmetry_deg)
+    goal = nearest_equivalent(trial.goal, runs[0].poses[-1], trial.subject.symmetry_deg)
     with Flight(trial.subject, trial.conditions) as flight:
         return flight.view(trial.start), flight.view(goal), [flight.view(run.poses[-1]) for run in runs]
 

@@ -6,7 +6,7 @@ from recognition.arrays import CameraMatrix, Depth, Mask, Pose, Rgb, Vector
 from recognition.geometry import back_project
 from recognition.tabletop import Plane, find_table
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step, stable_gain
-from servoing.poses import ROUND, frame_at, goal_ring, nearest_twin, orbit_pose, pose_error, rotation_vector
+from servoing.poses import ROUND, frame_at, goal_ring, nearest_equivalent, orbit_pose, pose_error, rotation_vector
 
 LAW = "depth"
 GAIN = 4.0  # 1/s
@@ -66,7 +66,7 @@ class DepthApproach:
         pose = self.estimate(rgb, mask, camera_matrix, depth)
         if pose is None:
             return Step(self._twist, reason=NO_OBJECT, law=LAW)
-        pose = nearest_twin(pose, self.goal, ROUND)
+        pose = nearest_equivalent(pose, self.goal, ROUND)
         score = float(np.max(np.divide(pose_error(pose, self.goal)[:2], ARRIVED_WITHIN))) - 1
         if score <= 0:
             return Step(self._twist, True, score, ARRIVED, pose, LAW)

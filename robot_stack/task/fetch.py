@@ -10,7 +10,7 @@ from robot_stack.language.answers import confirm
 from robot_stack.language.request import Request
 from robot_stack.language.understanding import understand
 from robot_stack.laws import LawSpec, resolve_law
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.planning.execution import Executor, ObstructedError
 from robot_stack.planning.grasps import Grasp
 from robot_stack.planning.pick import NoPlanError, Plan, plan_pick
@@ -33,7 +33,7 @@ ATTEMPTS = 4  # for each object asked for
 def fetch(
     command: str | Request,
     robot: Robot,
-    library: Library | None = None,
+    library: ObjectLibrary | None = None,
     *,
     law: LawSpec = "cascade",
     ask: Ask | None = None,
@@ -48,7 +48,7 @@ def fetch(
             among several ends as `ambiguous`, and a request that needs a yes moves nothing.
         stop: set it from any thread to halt the arm; the fetch then ends as `interrupted`.
     """
-    library = library or Library()
+    library = library or ObjectLibrary()
     request = understand(command, library.vocabulary()) if isinstance(command, str) else command
     request = confirm(request, ask, library.vocabulary())
     return FetchTask(request, Supervisor(robot, stop), library, law, watcher or Watcher()).run(ask)
@@ -57,7 +57,9 @@ def fetch(
 class FetchTask:
     """One request, from the first look to its result."""
 
-    def __init__(self, request: Request, robot: Supervisor, library: Library, law: LawSpec, watcher: Watcher) -> None:
+    def __init__(
+        self, request: Request, robot: Supervisor, library: ObjectLibrary, law: LawSpec, watcher: Watcher
+    ) -> None:
         self.result = Result(request)
         self._robot, self._executor = robot, Executor(robot)
         self._library, self._law, self._watcher = library, law, watcher

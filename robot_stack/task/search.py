@@ -8,7 +8,7 @@ from recognition.arrays import Pose, Vector
 from recognition.detection import ACCEPTED
 from robot_stack.language.answers import is_stop, is_yes, understand_answer
 from robot_stack.language.request import Request
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.planning.execution import Executor
 from robot_stack.planning.occupancy import FLAT
 from robot_stack.planning.surfaces import OUTSKIRTS, measure_tray
@@ -38,7 +38,7 @@ Ask = Callable[[str], str]
 class Search:
     """The robot's knowledge of the table, for one request."""
 
-    def __init__(self, executor: Executor, library: Library, request: Request, watcher: Watcher) -> None:
+    def __init__(self, executor: Executor, library: ObjectLibrary, request: Request, watcher: Watcher) -> None:
         self._executor, self._library, self._watcher = executor, library, watcher
         self._wanted = request.names
         self._marks = request.landmark.names if request.landmark else ()

@@ -9,17 +9,17 @@ from recognition.categoriser.routing import CATEGORIES
 from recognition.image.foreground import object_mask
 from robot_stack.errors import InputError
 from robot_stack.files.images import picture_files, read_picture
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 
 READ_SIDE = 1024  # px; the categoriser shrinks the object far below this
 
 
-def own_parameters(library: Library) -> Path:
+def own_parameters(library: ObjectLibrary) -> Path:
     """Where a library keeps a refitted categoriser."""
     return library.store.folder / ".categoriser.json"
 
 
-def categoriser_of(library: Library) -> Categoriser:
+def categoriser_of(library: ObjectLibrary) -> Categoriser:
     """The one fitted for this library, else the built-in one."""
     path = own_parameters(library)
     return Categoriser.load(path if path.exists() else None)

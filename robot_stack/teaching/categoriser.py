@@ -13,7 +13,7 @@ from simulation.generators import KINDS, generate
 from simulation.sensor import Noise
 from simulation.shape import Shape
 from simulation.studio import Light, Studio
-from simulation.textures import cloud, pattern
+from simulation.textures import pattern, value_noise
 
 CLASSES_PER_CATEGORY = 30
 MEMBERS = 6
@@ -86,7 +86,7 @@ def _render(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple[Rgb
 
 def _add_glints(rgb: Rgb, rng: np.random.Generator) -> Rgb:
     """The glints and faint mottling that a real surface has, however plain, and the renderer leaves out."""
-    mottling = 1 + rng.uniform(0, 0.25) * (cloud(rng, SIZE[0], (32, 32)) - 0.5)
+    mottling = 1 + rng.uniform(0, 0.25) * (value_noise(rng, SIZE[0], (32, 32)) - 0.5)
     glints = np.zeros(SIZE, np.float32)
     for _ in range(rng.integers(12)):
         frame = rng.uniform(0.2, 0.8, 2) * SIZE, rng.uniform(2, 14, 2), rng.uniform(0, 180)

@@ -21,8 +21,8 @@ from recognition.tabletop.classifier import METHODS, SegmentModel
 from recognition.tabletop.training import LabelledSegments, false_negatives, train_segments
 from recognition.training import TrainingResult, train_from_views
 from robot_stack.library.builtin import KINDS
-from robot_stack.library.library import Library
-from robot_stack.teaching.synthetic.object_views import CLOSE_UP, PHOTO, WRIST, portraits
+from robot_stack.library.library import ObjectLibrary
+from robot_stack.teaching.synthetic.object_views import CLOSE_UP, PHOTO, WRIST, render_object_views
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.segment_samples import SegmentSamples, jitter_shape, sample_segments
 from robot_stack.teaching.synthetic.table_scenes import ViewConditions
@@ -42,10 +42,10 @@ NEGATIVE_PORTRAITS = 5  # times that MIX is gone through
 CLOSE_UPS = 20
 QUICK = ViewConditions(sizes=((320, 240),) * 7 + ((640, 480),))
 
-BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PORTRAITS = 330, 4, 150  # shapes and portraits of each kind
+BUILTIN_SHAPES, BUILTIN_VIEWS, BUILTIN_PICTURES = 330, 4, 150  # shapes and colour views of each kind
 UNUSUAL = dict.fromkeys(KINDS, 70) | {"cup": 200, "odd": 370}  # further shapes, at the edges of each kind
 CROWDED = ViewConditions(gap=(0.005, 0.12))  # some objects merge, and so teach that two in one segment have no name
-BUILTIN_NEGATIVES = 180  # portraits of each other kind
+BUILTIN_NEGATIVES = 180  # colour views of each other kind
 BUILTIN_PHOTO_BYTES = 1_000_000
 
 
@@ -75,7 +75,7 @@ def teach_from_shapes(
     built_in = None
     if kind is not None:
         shown += [generate(kind, seed) for seed in range(PORTRAITS // 2)]
-        built_in = Library.builtin().recogniser(kind).segments
+        built_in = ObjectLibrary.builtin().recogniser(kind).segments
         method = method or (built_in.method if built_in else None)
     estimates: list[ErrorRates] = []
     notes: list[str] = []
@@ -84,8 +84,10 @@ def teach_from_shapes(
         negative_shapes = [
             generate(each, seed) for seed, each in enumerate(MIX * NEGATIVE_PORTRAITS) if each not in (kind, kind_of)
         ]
-        negatives = _training_images(portraits([*negative_shapes, *spread(others, OTHERS)], STYLES, seed=1), "other")
-        pictures = portraits(shown, STYLES * ceil(PORTRAITS / len(shown)))
+        negatives = _training_images(
+            render_object_views([*negative_shapes, *spread(others, OTHERS)], STYLES, seed=1), "other"
+        )
+        pictures = render_object_views(shown, STYLES * ceil(PORTRAITS / len(shown)))
         return train_class(_training_images(pictures, "member"), method=method, specific=specific, others=negatives)
 
     def fit_segments(method: str) -> SegmentModel:
@@ -155,17 +157,19 @@ def _builtin(kind: str, is_member: Flags, samples: SegmentSamples) -> Recogniser
 @cache
 def _generated_photos(kind: str) -> list[TrainingImage]:
     """Kept, with their features, as each kind's photos are the other kinds' negatives."""
-    return _training_images(portraits([generate(kind, seed) for seed in range(BUILTIN_PORTRAITS)], STYLES), kind)
+    return _training_images(
+        render_object_views([generate(kind, seed) for seed in range(BUILTIN_PICTURES)], STYLES), kind
+    )
 
 
 def _close_ups(shapes: Sequence[Shape]) -> list[PosedView]:
     """What the categoriser is shown: each shape, and a few shapes several times."""
-    pictures = portraits(shapes, [CLOSE_UP] * ceil(CLOSE_UPS / len(shapes)))
+    pictures = render_object_views(shapes, [CLOSE_UP] * ceil(CLOSE_UPS / len(shapes)))
     return [view for views in pictures for view in views if view.mask.any()]
 
 
 def _training_images(pictures: Sequence[Sequence[PosedView]], name: str) -> list[TrainingImage]:
-    """The portraits of one shape share a group, so that cross-validation holds them out together."""
+    """The colour views of one shape share a group, so that cross-validation holds them out together."""
     numbered = ((index, view) for index, views in enumerate(pictures) for view in views if view.mask.any())
     return [TrainingImage(view.rgb, mask=view.mask, group=f"{name} {index}") for index, view in numbered]
 

@@ -10,7 +10,7 @@ import numpy as np
 from robot_stack.errors import InputError
 from robot_stack.parallel import run_jobs
 from robot_stack.teaching.pose_banks import BankJob, pose_bank
-from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_mesh
 from servoing.arrays import Pose
 from servoing.cascade.training import train_cascade
 from servoing.model import ServoModel
@@ -144,11 +144,11 @@ def _members(shapes: Sequence[Shape], kind: str | None, total: int, rng: np.rand
     if shapes:
         for index in range(len(shapes), total // 2 if kind else total):
             shape, symmetry_deg = members[index % len(shapes)]
-            members.append((augment_meshes(shape, rng), symmetry_deg))
+            members.append((augment_mesh(shape, rng), symmetry_deg))
     if kind:
         for seed in range(max(total - len(members), total // 2)):
             shape = generate(kind, seed)
-            varied = augment_meshes(shape, rng) if seed % UNAUGMENTED_EVERY else shape
+            varied = augment_mesh(shape, rng) if seed % UNAUGMENTED_EVERY else shape
             members.append((varied, symmetry_of(shape.vertices)))
     return members
 

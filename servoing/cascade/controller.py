@@ -28,7 +28,7 @@ from servoing.poses import (
     displaced,
     error_vector,
     moved,
-    nearest_twin,
+    nearest_equivalent,
     rescaled,
     turned,
 )
@@ -112,7 +112,7 @@ class CascadeController:
         measurement = _ScaledMeasurement.from_view(view, self.model)
         pose_filter = self._update(measurement)
 
-        goal_as_seen = nearest_twin(self.goal, facing_camera(self.goal), self.seen_symmetry_deg)
+        goal_as_seen = nearest_equivalent(self.goal, facing_camera(self.goal), self.seen_symmetry_deg)
         score = measurement.goal_score(goal_as_seen)
         novelty = pose_filter.novelty
         if score <= 0 and not self._viewpoints:

@@ -16,7 +16,7 @@ from servoing.arrays import Pose, Vector
 from servoing.cascade.cloud_features import ObjectCloud
 from servoing.cascade.image_features import ObjectImage
 from servoing.cascade.kernel_model import ReducedSetSvm
-from servoing.poses import ROUND, frame_at, nearest_twin, turned, unit, yaw_towards
+from servoing.poses import ROUND, frame_at, nearest_equivalent, turned, unit, yaw_towards
 from servoing.storage import Arrays, add_prefix, strip_prefix
 
 type Measurement = ObjectCloud | ObjectImage
@@ -83,7 +83,7 @@ class PoseRegressors:
         yaw, symmetry_deg, confidence = _decode_yaw(coefficients, self.harmonics)
         pose = turned(facing_camera(pose), yaw)
         if prior is not None:
-            pose = _warm_start(measurement, pose, nearest_twin(prior, pose, symmetry_deg))
+            pose = _warm_start(measurement, pose, nearest_equivalent(prior, pose, symmetry_deg))
         for _ in range(FINE_PASSES if prior is None else 1):
             pose, (yaw,), features = _refine(measurement, self.fine, pose)
             pose = facing_camera(pose) if symmetry_deg == ROUND else turned(pose, yaw)

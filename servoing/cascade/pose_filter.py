@@ -8,7 +8,7 @@ import numpy as np
 
 from servoing.arrays import Pose
 from servoing.cascade.pose_estimator import PoseEstimate
-from servoing.poses import ROUND, nearest_twin, turned, yaw_towards
+from servoing.poses import ROUND, nearest_equivalent, turned, yaw_towards
 
 SMOOTHING = 0.35  # weight of the newest frame
 MIN_AGREEMENT = 0.55  # length of the circular mean, out of 1, at which a yaw is accepted: two frames in a row
@@ -26,7 +26,7 @@ class PoseFilter:
     """
 
     def __init__(self, first: PoseEstimate, goal: Pose) -> None:
-        self.pose = nearest_twin(first.camera_from_object, goal, ROUND)
+        self.pose = nearest_equivalent(first.camera_from_object, goal, ROUND)
         self.symmetry_deg = ROUND
         self.is_yaw_reliable = False
         self.novelty = first.novelty
@@ -42,7 +42,7 @@ class PoseFilter:
         """`pose`, or its equivalent that is nearest to the goal. With no yaw seen, the dead-reckoned one stands."""
         if self.symmetry_deg == ROUND:
             return self.pose.copy()
-        return nearest_twin(self.pose, goal, self.symmetry_deg)
+        return nearest_equivalent(self.pose, goal, self.symmetry_deg)
 
     def predict(self, current_from_previous: Pose) -> None:
         """Apply the camera's motion (4x4) since the last frame."""
@@ -51,7 +51,7 @@ class PoseFilter:
     def update(self, estimate: PoseEstimate) -> None:
         """Take position and tilt from the estimate, and its yaw if recent frames agree."""
         seen = estimate.camera_from_object
-        self.pose = nearest_twin(seen, self.pose, ROUND)
+        self.pose = nearest_equivalent(seen, self.pose, ROUND)
         self.novelty += SMOOTHING * (estimate.novelty - self.novelty)
         self._mean_innovation *= 1 - SMOOTHING
 

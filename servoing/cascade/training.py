@@ -16,7 +16,7 @@ from servoing.cascade.kernel_model import ReducedSetSvm
 from servoing.cascade.kernel_training import fit_classifier, fit_regression
 from servoing.cascade.pose_estimator import Cascade, Harmonics, Measurement, PoseRegressors, facing_camera
 from servoing.pose_bank import Example
-from servoing.poses import ROUND, displaced, frame_at, nearest_twin, rescaled, turned, unit, yaw_towards
+from servoing.poses import ROUND, displaced, frame_at, nearest_equivalent, rescaled, turned, unit, yaw_towards
 
 # The largest standard deviations of each stage's perturbation: tilt and yaw in degrees, and shift in radii.
 PERTURBATIONS = {"upright": (14, 0, 0.2), "yaw": (5, 0, 0.08), "fine": (3.5, 12, 0.05)}
@@ -93,7 +93,7 @@ def _draw_samples(
         units_per_metre = 1.0 if use_depth else 1 / radius
         symmetry_deg = example.instance.symmetry_deg if _shows_yaw(cloud, example) else ROUND
         pose = rescaled(example.camera_from_object, units_per_metre)
-        pose = nearest_twin(pose, facing_camera(pose), symmetry_deg)
+        pose = nearest_equivalent(pose, facing_camera(pose), symmetry_deg)
         samples.append(TrainingSample(measurement, pose, symmetry_deg, radius * units_per_metre, units_per_metre))
     if not samples:
         raise ValueError("The objects cannot be seen from the goal. Check their size, and the goal's distance.")

@@ -21,7 +21,7 @@ from servoing.paper.plans import Plans
 from servoing.paper.steering_svm import SteeringTargets, SvmProblem, fit_exemplars, fit_svm
 from servoing.pog import Pog
 from servoing.pose_bank import Example
-from servoing.poses import displaced, error_vector, nearest_twin, pose_of, rotation_by, unit
+from servoing.poses import displaced, error_vector, nearest_equivalent, pose_of, rotation_by, unit
 
 TOLERANCE = np.repeat([0.025, np.radians(10)], 3)  # metres and radians; errors below are in these units
 DESIRED = 0.55  # examples nearer than this are the desired class, and those beyond 1 the rest
@@ -121,7 +121,7 @@ def _examples(
                 pan = metres / goal[2, 3]
                 rotation = rotation_by(rng.normal(0, [pan, pan, np.radians(degrees)]))
                 pose = pose_of(rotation, 0) @ example.camera_from_object
-                pose = nearest_twin(pose, goal, example.instance.symmetry_deg)
+                pose = nearest_equivalent(pose, goal, example.instance.symmetry_deg)
                 pogs.append(canvas.pog(view, rotation, zoom=usual_radius / example.instance.radius))
                 errors.append(error_vector(pose, goal) / TOLERANCE)
                 instances.append(index)

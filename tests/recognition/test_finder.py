@@ -12,7 +12,7 @@ from recognition.recogniser import Recogniser
 from recognition.tabletop import Tabletop
 from recognition.tabletop.surface_model import SurfaceModel
 from recognition.training import train_from_photos, train_from_views
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.teaching.synthetic.references import reference_views
 from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.generators import generate
@@ -132,7 +132,7 @@ def test_photos_do_not_show_size_so_a_plain_object_is_never_certain_and_two_size
 
 
 def test_photos_added_to_a_built_in_class_count_where_there_is_depth(mug_from_photos):
-    built_in = Library.builtin().recogniser("box")
+    built_in = ObjectLibrary.builtin().recogniser("box")
     added = built_in.updated_with(Recogniser(1, "gabor", photos=replace(mug_from_photos.photos, exemplars=None)))
 
     def methods(recogniser, shape):
@@ -157,7 +157,7 @@ def test_a_specific_objects_score_is_named_for_what_decided(can):
 
 
 def test_with_depth_a_region_gets_its_most_telling_name_a_mask_and_a_position(can):
-    finder, (view,) = Finder({"mine": can, "can": Library.builtin().recogniser("can")}), frames_of(CAN, 1)
+    finder, (view,) = Finder({"mine": can, "can": ObjectLibrary.builtin().recogniser("can")}), frames_of(CAN, 1)
     (as_class,) = finder.find(view.rgb, ["can"], view.depth, view.camera_matrix)
     (found,) = finder.find(view.rgb, ["can", "mine"], view.depth, view.camera_matrix)
     assert (as_class.label, found.label) == ("can", "mine")

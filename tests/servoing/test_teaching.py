@@ -11,7 +11,7 @@ from robot_stack.scoring.servo_results import generated_subjects
 from robot_stack.scoring.servo_runs import RunConditions, Subject, fly, law_of, plan
 from robot_stack.teaching.pose_banks import pose_bank
 from robot_stack.teaching.servo import ServoBudget, teach_servo
-from robot_stack.teaching.synthetic.mesh_augmentation import augment_meshes
+from robot_stack.teaching.synthetic.mesh_augmentation import augment_mesh
 from servoing.model import ServoModel
 from servoing.pose_bank import poses_around
 from servoing.poses import default_goal, orbit_pose
@@ -58,7 +58,7 @@ def test_a_model_is_the_same_for_any_number_of_processes():
 @given(st.sampled_from(KINDS), st.integers(0, 1000))
 def test_a_variation_differs_and_stays_in_the_objects_frame(kind, seed):
     shape = generate(kind, seed)
-    other = augment_meshes(shape, np.random.default_rng(seed))
+    other = augment_mesh(shape, np.random.default_rng(seed))
     assert not np.allclose(other.vertices, shape.vertices)
     assert other.bounds[1, 2] == pytest.approx(0, abs=0.01)
     assert 0.5 < other.radius / shape.radius < 2

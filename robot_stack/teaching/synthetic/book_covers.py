@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from recognition.arrays import Rgb
 from recognition.image.backgrounds import dead_leaves
 from robot_stack.teaching.synthetic.snapshots import bend, random_shifts
-from simulation.textures import cloud, contrasting_colour, label, random_colour
+from simulation.textures import contrasting_colour, label, random_colour, value_noise
 
 HEIGHT = 480  # px
 FONTS = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneral", "STIXGeneralBol", "cmss10")
@@ -50,7 +50,7 @@ def artwork(rng: Generator, shape: tuple[int, ...]) -> Rgb:
     shifts = random_shifts(rng, (side, side), 6) * side * rng.uniform(0, 0.2)
     shapes = bend(dead_leaves(rng, (side, side)), shifts)
     roughness = rng.uniform(0.2, 0.8)
-    mottling = sum((cloud(rng, side, (cells, cells)) - 0.5) * (4 / cells) ** roughness for cells in MOTTLE_CELLS)
+    mottling = sum((value_noise(rng, side, (cells, cells)) - 0.5) * (4 / cells) ** roughness for cells in MOTTLE_CELLS)
     image = shapes * np.atleast_3d(np.exp(rng.uniform(0.1, 1.2) * mottling))
     if rng.random() < TINTED_SHARE:
         image = image.mean(axis=2, keepdims=True) * (np.array(random_colour(rng)) + 40) / 200

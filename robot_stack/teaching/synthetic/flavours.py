@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from recognition.arrays import Rgb
 from recognition.image.backgrounds import stock_backgrounds
 from robot_stack.teaching.synthetic.book_covers import FONTS, artwork, font, random_words
-from simulation.textures import Colour, cloud, contrasting_colour, random_colour
+from simulation.textures import Colour, contrasting_colour, random_colour, value_noise
 
 HEIGHT = 320  # px
 # The chance that a flavour has its own of each part; it shares the others with its range.
@@ -101,10 +101,10 @@ def _draw_picture(area: Rgb, style: Generator, rng: Generator, tint: Generator |
         return (grey * (np.array(random_colour(source)) + 60) / 200).clip(0, 255).astype(np.uint8)
 
     own = picture(rng) if tint is None else _turn_hue(picture(rng), tint)
-    is_own = cloud(style, side, (3, 3))[:height, :width] > style.uniform(-0.5, 0.5)
+    is_own = value_noise(style, side, (3, 3))[:height, :width] > style.uniform(-0.5, 0.5)
     drawn = np.where(is_own[..., None], own, picture(style))
     radius = np.hypot(*np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height)))
-    outline = radius < style.choice([0.2, 0.5, 2]) + 0.7 * cloud(style, side, (6, 6))[:height, :width]
+    outline = radius < style.choice([0.2, 0.5, 2]) + 0.7 * value_noise(style, side, (6, 6))[:height, :width]
     area[outline] = drawn[outline]
 
 

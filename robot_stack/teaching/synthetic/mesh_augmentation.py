@@ -23,7 +23,7 @@ HANDLE_LOG_LENGTH = (0.05, 0.22)
 HANDLE_SLOPE = (0.05, 0.2)  # rise for each unit of length
 
 
-def augment_meshes(shape: Shape, rng: np.random.Generator) -> Shape:
+def augment_mesh(shape: Shape, rng: np.random.Generator) -> Shape:
     """Another object of the same kind: resized, stretched, tapered, with another handle, and in other colours."""
     vertices = _deform_handle(shape, rng)
     down = np.clip(-vertices[:, 2] / shape.height, 0, 1)  # 0 at the top, 1 at the base

@@ -26,7 +26,7 @@ THUMBNAIL_FIELD_DEG = 35
 
 
 @dataclass(frozen=True)
-class Style:
+class ViewStyle:
     """How views are rendered; each range is sampled uniformly."""
 
     side: Range  # pixels
@@ -37,12 +37,12 @@ class Style:
     blur: Range  # standard deviation, in pixels
 
 
-PHOTO = Style((200, 256), (3.5, 7), (5, 50), 2, 0.75, (0.5, 1.1))  # as a person takes them
-WRIST = Style((64, 150), (3, 9), (35, 78), 10, 0.1, (0.1, 0.6))  # the part of a robot's frame round one object
-CLOSE_UP = Style((384, 384), (3.5, 7), (5, 50), 2, 0, (0.3, 0.5))  # sharp enough for the categoriser to see a print
+PHOTO = ViewStyle((200, 256), (3.5, 7), (5, 50), 2, 0.75, (0.5, 1.1))  # as a person takes them
+WRIST = ViewStyle((64, 150), (3, 9), (35, 78), 10, 0.1, (0.1, 0.6))  # the part of a robot's frame round one object
+CLOSE_UP = ViewStyle((384, 384), (3.5, 7), (5, 50), 2, 0, (0.3, 0.5))  # sharp enough for the categoriser to see a print
 
 
-def portraits(shapes: Sequence[Shape], styles: Sequence[Style], seed: int = 0) -> list[list[PosedView]]:
+def render_object_views(shapes: Sequence[Shape], styles: Sequence[ViewStyle], seed: int = 0) -> list[list[PosedView]]:
     """For each shape, one view in each of `styles`, with its true mask, depth and pose."""
     rng = np.random.default_rng(seed)
     views = []
@@ -69,7 +69,7 @@ def render_thumbnails(shapes: Sequence[Shape]) -> list[Rgb]:
 
 
 def _render_view(
-    studio: Studio, shape: Shape, world_from_object: Pose, style: Style, rng: np.random.Generator
+    studio: Studio, shape: Shape, world_from_object: Pose, style: ViewStyle, rng: np.random.Generator
 ) -> PosedView:
     centre = shape.bounds.mean(axis=0) + world_from_object[:3, 3]
     radii_away = rng.uniform(*style.distance)

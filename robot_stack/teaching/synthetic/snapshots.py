@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from recognition.arrays import Floats, Indices, Mask, Matrix, Rgb, Vector
 from recognition.image.backgrounds import dead_leaves, shaded, stock_backgrounds
 from recognition.sift.homography import corners
-from simulation.textures import cloud
+from simulation.textures import value_noise
 
 SIZE = (640, 480)
 FOCAL = 600.0  # px
@@ -170,4 +170,4 @@ def _random_homography(shape: tuple[int, ...], span: float, centre: Vector, rng:
 
 def _noise(rng: Generator, shape: tuple[int, ...], cells: int) -> Floats:
     """(h, w) smooth noise from 0 to 1."""
-    return cloud(rng, max(shape[:2]), (cells, cells))[: shape[0], : shape[1]]
+    return value_noise(rng, max(shape[:2]), (cells, cells))[: shape[0], : shape[1]]

@@ -9,7 +9,7 @@ from recognition.tabletop import Tabletop, find_table, segment
 from recognition.tabletop.classifier import METHODS, SegmentModel, classify_segments, segment_features
 from recognition.tabletop.training import LabelledSegments, false_negatives, train_segments
 from robot_stack.library.builtin import KINDS
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.teaching.synthetic.table_scenes import ViewConditions, table_views
 from simulation.generators import generate
 
@@ -28,7 +28,7 @@ def joined(*examples):
 
 @cache
 def built_in_models():
-    return {kind: Library.builtin().recogniser(kind).segments for kind in KINDS}
+    return {kind: ObjectLibrary.builtin().recogniser(kind).segments for kind in KINDS}
 
 
 def best_names(view):

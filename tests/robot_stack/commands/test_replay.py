@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from robot_stack.commands.app import app
 from robot_stack.errors import InputError
 from robot_stack.files.cameras import Camera
-from robot_stack.library.library import Library
+from robot_stack.library.library import ObjectLibrary
 from robot_stack.recordings.frames import RecordedFrame
 from robot_stack.recordings.reading import read_recording
 from robot_stack.recordings.replay import MAX_LOST_FRAMES, SEARCH_EVERY, replay
@@ -31,7 +31,7 @@ def run():
     shapes = [generate("cup", 1_000_001), generate("box", 1_000_002)]
     poses = np.tile(np.eye(4), (2, 1, 1))
     poses[:, :3, 3] = [(0, y, -shape.bounds[0, 2]) for y, shape in zip((0, -0.2), shapes, strict=True)]
-    controller, pose, steps = Library.builtin().controller("cup"), orbit_pose(0.45, 50, 20), []
+    controller, pose, steps = ObjectLibrary.builtin().controller("cup"), orbit_pose(0.45, 50, 20), []
     with Studio(Table()) as studio:
         studio.show(shapes, poses)
         for _ in range(14):
@@ -70,7 +70,7 @@ def test_a_bag_gives_the_twists_of_the_run_a_video_and_a_rerun_log(command, tmp_
 
 
 def test_a_ros_1_bag_is_tracked_on_the_right_object(tmp_path, run):
-    moments = list(replay("cup", read_recording(write_bag(tmp_path, run, "ros1")), Library()))
+    moments = list(replay("cup", read_recording(write_bag(tmp_path, run, "ros1")), ObjectLibrary()))
     assert_like_the_run(np.array([moment.step.twist for moment in moments]), run)
     for moment, (view, _) in zip(moments, run, strict=True):
         assert (moment.seen.mask & (view.ids == 0)).sum() > 0.85 * (moment.seen.mask | (view.ids == 0)).sum()
@@ -94,7 +94,7 @@ def test_the_commands_messages_name_its_options_and_they_work(tmp_path, run):
 def test_the_object_is_followed_through_frames_without_depth(tmp_path, run):
     video = write_video(tmp_path / "run.mp4", [view.rgb for view, _ in run])
     first, *rest = read_recording(video, Camera(MATRIX))
-    *_, last = replay("cup", [first._replace(depth=run[0][0].depth), *rest], Library())
+    *_, last = replay("cup", [first._replace(depth=run[0][0].depth), *rest], ObjectLibrary())
     cup = run[-1][0].ids == 0
     assert (last.seen.mask & cup).sum() > 0.6 * (last.seen.mask | cup).sum()
     assert last.step is not None
@@ -105,7 +105,7 @@ def test_an_object_that_is_hidden_gets_no_twist_and_is_found_again(run):
     dark = (0 * view.rgb, 0 * view.depth)
     pictures = [dark, *[(view.rgb, view.depth)] * SEARCH_EVERY, *[dark] * (MAX_LOST_FRAMES + 2), (view.rgb, view.depth)]
     frames = [RecordedFrame(index * DT, *picture, Camera(MATRIX)) for index, picture in enumerate(pictures)]
-    moments = list(replay("cup", frames, Library()))
+    moments = list(replay("cup", frames, ObjectLibrary()))
     assert [moment.index for moment in moments if moment.step] == [SEARCH_EVERY, len(frames) - 1]
 
 

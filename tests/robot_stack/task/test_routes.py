@@ -6,15 +6,15 @@ from robot_stack import Library, SimulatedRobot, fetch
 from robot_stack.files.scenes import Scene
 from robot_stack.scoring.truth import truth_of
 from robot_stack.simulated.placement import FIRST_UNSEEN_SEED
-from robot_stack.teaching.synthetic.object_views import WRIST, Style, portraits
+from robot_stack.teaching.synthetic.object_views import WRIST, ViewStyle, render_object_views
 from simulation.generators import generate
 
-SHARP = Style(side=(500, 500), distance=(4, 5), elevation_deg=(25, 50), roll_deg=0, on_clutter=0, blur=(0.3, 0.3))
+SHARP = ViewStyle(side=(500, 500), distance=(4, 5), elevation_deg=(25, 50), roll_deg=0, on_clutter=0, blur=(0.3, 0.3))
 
 
 def photos(kind, seeds, styles, look=None):
     shapes = [generate(kind, FIRST_UNSEEN_SEED + seed, look) for seed in seeds]
-    return [view.rgb for views in portraits(shapes, styles) for view in views]
+    return [view.rgb for views in render_object_views(shapes, styles) for view in views]
 
 
 def brought(command, objects, library):
