@@ -185,7 +185,7 @@ class Search:
             return True
         height = track.best.segment.height * 100
         answer = ask(
-            f'I know "{name}" only from photos, which do not show its size. This is {height:.0f} cm tall. Is it the one?'
+            f'I know "{name}" only from photos, which show no size. This is {height:.0f} cm tall. Is it the one?'
         )
         self._executor.restart_clock()
         if is_stop(answer):
