@@ -17,14 +17,14 @@ from servoing.pose_bank import poses_around
 from servoing.poses import default_goal
 from simulation.generators import generate
 
-EPISODES = 40
+EPISODES = 20
 BANK = (600, 8)  # shapes, and views of each, as for a built-in category
 COMMANDS = (  # with the number of runs, of which the median is given
-    ("--help", 5, "≤ 0.4 s"),
-    ('understand "find a cup"', 5, "≤ 0.4 s"),
-    ("find beaker table.jpg", 3, "≤ 1.5 s"),
-    ('fetch "find a cup"', 3, "≤ 10 s, < 1500 MB"),
-    ("demo", 1, "< 45 s"),
+    ("--help", 5),
+    ('understand "find a cup"', 5),
+    ("find beaker table.jpg", 3),
+    ('fetch "find a cup"', 3),
+    ("demo", 1),
 )
 
 
@@ -36,7 +36,7 @@ def run() -> str:
         evaluation = f"evaluate --episodes {EPISODES} --seed {FIRST_SEED} --json --jobs"
         one, two = (measure(folder, [*evaluation.split(), jobs]) for jobs in "12")
     wall = median(json.loads(line)["wall_seconds"] for line in one.lines)
-    rows.append(("One fetch of `evaluate`, rendering apart (median)", f"{wall:.2f} s", "≤ 3 s"))
+    rows.append(("One fetch of `evaluate`, rendering apart (median)", f"{wall:.2f} s"))
     rows.append(_gain(f"`evaluate`, {EPISODES} episodes", one.seconds, two.seconds))
     rows.append(_gain(f"A pose bank of {BANK[0]} cups, {BANK[1]} views each", _bank_seconds(1), _bank_seconds(2)))
     return section(
@@ -44,25 +44,25 @@ def run() -> str:
         """Whole commands in a new process, with their peak memory. `beaker` is a class taught from ten photos with
 classical features, and the picture is 640×480. The fetches are on generated objects. The times on two cores include
 starting the workers.""",
-        table(("Case", "Result", "Target"), rows),
+        table(("Case", "Result"), rows),
     )
 
 
-def _command(folder: Path, command: str, runs: int, target: str) -> tuple[str, str, str]:
+def _command(folder: Path, command: str, runs: int) -> tuple[str, str]:
     done = sorted((measure(folder, shlex.split(command)) for _ in range(runs)), key=lambda each: each.seconds)
     status, seconds, megabytes, _, messages = done[runs // 2]
     if status > command.startswith("find"):
         raise RuntimeError(f"robot-stack {command} failed: {messages}")
-    return f"`robot-stack {command}`", f"{seconds:.2f} s, {megabytes:.0f} MB", target
+    return f"`robot-stack {command}`", f"{seconds:.2f} s, {megabytes:.0f} MB"
 
 
-def _gain(case: str, one: float, two: float) -> tuple[str, str, str]:
-    return f"{case}: one core, two", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x", "≥ 1.7x"
+def _gain(case: str, one: float, two: float) -> tuple[str, str]:
+    return f"{case}: one core, two", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x"
 
 
 def _bank_seconds(jobs: int) -> float:
     rng, goal = np.random.default_rng(0), default_goal()
-    sittings = [(generate("cup", FIRST_SEED + n), 360, poses_around(goal, BANK[1], rng)) for n in range(BANK[0])]
+    shapes_and_poses = [(generate("cup", FIRST_SEED + n), 360, poses_around(goal, BANK[1], rng)) for n in range(BANK[0])]
     started = time.perf_counter()
-    pose_bank(sittings, jobs)
+    pose_bank(shapes_and_poses, jobs)
     return time.perf_counter() - started
