@@ -62,7 +62,9 @@ def _gain(case: str, one: float, two: float) -> tuple[str, str]:
 
 def _bank_seconds(jobs: int) -> float:
     rng, goal = np.random.default_rng(0), default_goal()
-    shapes_and_poses = [(generate("cup", FIRST_SEED + n), 360, poses_around(goal, BANK[1], rng)) for n in range(BANK[0])]
+    shapes_and_poses = [
+        (generate("cup", FIRST_SEED + n), 360, poses_around(goal, BANK[1], rng)) for n in range(BANK[0])
+    ]
     started = time.perf_counter()
     pose_bank(shapes_and_poses, jobs)
     return time.perf_counter() - started

@@ -90,7 +90,7 @@ def _standardised(rgb: Rgb, mask: Mask) -> tuple[Rgb, Mask]:
     outline = cover >= 0.99 * cover.max()
     distance = distance_inside(outline)
     picture[~outline] = np.median(picture[outline], axis=0)
-    return picture, distance > min(RIM, distance.max() / 2)
+    return picture, distance > min(RIM, float(distance.max()) / 2)
 
 
 def _patch_histograms(grey: Grey, inside: Mask) -> Matrix:

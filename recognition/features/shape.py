@@ -41,7 +41,7 @@ def shape_descriptor(segment: Segment, camera_matrix: CameraMatrix, plane: Plane
     # Caliper widths in every direction, of the whole and of the upper part.
     along = points[:, :2] @ _DIRECTIONS
     low, high = _extent(along)
-    upper_low, upper_high = _extent(along[level >= min(UPPER_LEVEL, level.max())])
+    upper_low, upper_high = _extent(along[level >= min(UPPER_LEVEL, float(level.max()))])
     widths = high - low + SPACING
     upper_widths = upper_high - upper_low + SPACING
     rectangle_axes = _min_area_rectangle(widths)

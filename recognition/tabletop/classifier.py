@@ -81,7 +81,7 @@ class SegmentModel:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The stored form. Its keys are part of the library's format."""
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for index, classifier in enumerate(self.classifiers):
             arrays |= with_prefix(str(index), classifier.to_arrays())
         return arrays | {"method": np.array(self.method), "machines": np.array(len(self.classifiers))}

@@ -123,7 +123,7 @@ def fit_rim(x: Vector, y: Vector, z: Vector) -> Circle | None:
     if len(outermost) < MIN_SECTORS:
         return None
     x, y = x[outermost], y[outermost]
-    weights = np.ones(len(outermost))
+    weights: Vector = np.ones(len(outermost))
     design = np.column_stack([2 * x, 2 * y, weights])
     for _ in range(CIRCLE_REFITS):
         cx, cy, constant = np.linalg.lstsq(design * weights[:, None], (x * x + y * y) * weights)[0]

@@ -190,7 +190,7 @@ def _measure_fit(surface: SurfaceModel, cloud: SegmentCloud, image: Rgb, pose: P
         inliers=inliers,
         missing=float(missing.sum() / (missing.sum() + len(chosen))),
         shown=float(main.sum() / max((facing & model_main).sum(), NEAR_SIDE * model_main.sum())),
-        colour=float(min(alike.mean(), 1 - (~alike[main]).sum() / max(main.sum(), FEW))),
+        colour=float(min(alike.mean(), 1 - (~alike[main]).sum() / max(int(main.sum()), FEW))),
         pattern=float((ours * theirs).sum() / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1)),
         detail=float(np.linalg.norm(ours) / np.sqrt(ours.size + 1)),
         pose=pose,

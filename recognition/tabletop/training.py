@@ -47,7 +47,7 @@ def train_segments(members: LabelledSegments, others: LabelledSegments) -> tuple
     groups = np.r_[members.objects, others.objects + members.objects.max() + 1]
     classifier, held_out = train(np.vstack([members.rows, others.rows]), positive, groups, gamma=GAMMA)
     negatives = held_out[len(members.rows) :]
-    threshold = max(classifier.threshold, np.quantile(negatives, 1 - MAX_FALSE_POSITIVES))
+    threshold = max(classifier.threshold, float(np.quantile(negatives, 1 - MAX_FALSE_POSITIVES)))
     classifier = replace(classifier, threshold=float(np.clip(threshold, *THRESHOLD_RANGE)))
     missed = classifier.calibrate(held_out[positive]) < ACCEPTED
     mistaken = classifier.calibrate(negatives) >= ACCEPTED

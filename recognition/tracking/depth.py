@@ -94,6 +94,8 @@ class _Region:
 class DepthTracker:
     """Follows one object that stands on a table. `last` is the latest frame in which it was seen."""
 
+    _now_from_last: Pose
+
     def __init__(self, first: TrackState) -> None:
         self._height = 0.0
         self._remember(first)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from recognition.arrays import CameraMatrix, Depth, Mask, Pose, Rgb, Vector
+from recognition.arrays import Vector
 from recognition.geometry import back_project
 from recognition.tabletop import Plane, find_table
+from servoing.arrays import CameraMatrix, Depth, Mask, Pose, Rgb
 from servoing.control import ARRIVED, NO_OBJECT, Limits, Step, stable_gain
 from servoing.poses import ROUND, frame_at, goal_ring, nearest_equivalent, orbit_pose, pose_error, rotation_vector
 

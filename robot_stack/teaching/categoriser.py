@@ -78,7 +78,8 @@ def _render(studio: Studio, shape: Shape, rng: np.random.Generator) -> tuple[Rgb
     middle = shape.bounds.mean(axis=0)
     eye = middle + toward * shape.radius / np.sin(np.radians(FIELD_DEG / 2))
     studio.show([shape])
-    light = Light(direction=tuple(toward + rng.uniform(-0.8, 0.8, 3)), ambient=0.55, diffuse=0.55)
+    x, y, z = toward + rng.uniform(-0.8, 0.8, 3)
+    light = Light(direction=(x, y, z), ambient=0.55, diffuse=0.55)
     view = studio.render(look_at(eye, middle), pinhole(*SIZE, FIELD_DEG), SIZE, light)
     rgb = cv2.GaussianBlur(_add_glints(view.rgb, rng), (0, 0), 0.6)
     return Noise().apply(rgb, view.depth, rng)[0], view.mask

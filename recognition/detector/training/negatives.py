@@ -73,7 +73,7 @@ def surroundings(photos: Sequence[TrainingImage], rng: np.random.Generator) -> l
     """Crops from beside the object, each with its photo."""
     crops = []
     with_surroundings = [index for index, photo in enumerate(photos) if not photo.is_close_up]
-    for index in rng.permutation(with_surroundings * 3)[:SURROUNDINGS]:
+    for index in rng.permutation(with_surroundings * 3)[:SURROUNDINGS].tolist():
         photo = photos[index]
         boxes = [random_box(rng, photo.rgb.shape, np.exp(rng.normal(0, 0.3)), smallest=0.2) for _ in range(12)]
         clear = np.flatnonzero(intersections(boxes, photo.bounds)[:, 0] <= CLEAR * areas(boxes))
@@ -100,7 +100,9 @@ def _solid(index: int, stock_photos: bool) -> Crop:
     rng = np.random.default_rng(CLUTTER + index)
     rgb, mask = (np.pad(part, [(16, 16)] * 2 + [(0, 0)] * (part.ndim - 2)) for part in solid_of_revolution(rng))
     backdrop = cv2.GaussianBlur(_clutter(rng, (len(rgb), len(rgb)), stock_photos, smallest=0.1), (0, 0), 1.5)
-    return TrainingImage(cv2.GaussianBlur(np.where(mask[..., None], rgb, backdrop), (0, 0), 0.6), mask=mask).region
+    return TrainingImage(
+        cv2.GaussianBlur(np.where(mask[..., None], rgb, backdrop), (0, 0), 0.6), mask=mask.astype(bool)
+    ).region
 
 
 def _clutter(rng: np.random.Generator, size: tuple[int, int], stock_photos: bool, smallest: float) -> Rgb:

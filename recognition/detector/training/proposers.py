@@ -91,6 +91,6 @@ def _split_patches(views: Sequence[tuple[Floats, Mask]]) -> tuple[Matrix, Matrix
     inside, outside = [], []
     for patches, mask in views:
         cover = coverage(mask, patches)
-        inside.append(patches[cover >= max(COVERED * cover.max(), 1e-6)])
+        inside.append(patches[cover >= max(COVERED * float(cover.max()), 1e-6)])
         outside.append(patches[cover == 0])
     return np.concatenate(inside), np.concatenate(outside)

@@ -69,7 +69,7 @@ def sample_segments(
     order = np.random.default_rng(0).permutation(len(shapes))
     dealt = np.array_split(order, ceil(len(shapes) / TABLE_SIZE))
     tables = [
-        _TableJob([shapes[i] for i in indices], indices.tolist(), views, methods, conditions, seed)
+        _TableJob([shapes[i] for i in indices.tolist()], indices.tolist(), views, methods, conditions, seed)
         for seed, indices in enumerate(dealt)
     ]
     samples = [sample for found in run_jobs(_sample_table, tables) for sample in found]

@@ -68,7 +68,7 @@ class TableView(NamedTuple):
 
 def arrange(shapes: Sequence[Shape], gap: Range, rng: np.random.Generator) -> list[Pose]:
     """`world_from_object` of each shape, upright at any yaw, in a group about the origin."""
-    poses = []
+    poses: list[Pose] = []
     supports = np.empty((0, len(_ANGLES)))  # how far each shape so far reaches in each direction
     for shape in shapes:
         pose = np.eye(4)
@@ -94,7 +94,7 @@ def table_views(
         studio.show(shapes)
         for index in range(count):
             order = rng.permutation(len(shapes))
-            placed = arrange([shapes[i] for i in order], conditions.gap, rng)
+            placed = arrange([shapes[i] for i in order.tolist()], conditions.gap, rng)
             poses = [placed[i] for i in np.argsort(order)]
             studio.place(poses)
             camera_from_world = _viewpoint(np.array(poses)[:, :3, 3], index % len(shapes), conditions, rng)
