@@ -1,4 +1,4 @@
-"""An arm's geometry: where its tool and links are for given joints, and how to move the tool."""
+"""Forward kinematics, the Jacobian, and inverse kinematics by damped least squares."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ MIN_SINGULAR_VALUE = 0.022  # of the Jacobian; below it the arm is too near a si
 PLANNING_CAUTION = 2.2  # times both of those, so that what was planned can be carried out
 DAMPING = 0.01
 POSTURE_GAIN = 4.0  # 1/s, at which a spare joint drifts towards the home posture
+IK_STEPS, IK_TOLERANCE = 8, 1e-3  # at most; metres and radians
 SURFACE_POINTS = 60  # corners of each link, to check clearance with; as many again lie between them
 
 
@@ -116,7 +117,10 @@ class Kinematics:
         return np.array(linear + angular)[:, self._columns]
 
     def advance(self, joints: np.ndarray, motion: np.ndarray, dt: float, caution: float = 1.0) -> np.ndarray | None:
-        """Joints after the small tool `motion` (metres, radians), or None at a joint limit or a singularity."""
+        """Joints after the small tool `motion` (metres, radians), or None at a joint limit or a singularity.
+
+        One step of damped least squares, with a drift towards the home posture in the Jacobian's null space.
+        """
         left, singular, right = np.linalg.svd(self.jacobian(joints), full_matrices=False)
         step = right.T @ (singular / (singular**2 + DAMPING**2) * (left.T @ motion))
         homewards = min(POSTURE_GAIN * dt, 0.5) * (self.home - joints)
@@ -132,10 +136,10 @@ class Kinematics:
         return moved
 
     def reach(self, joints: np.ndarray, base_from_tool: np.ndarray, dt: float) -> np.ndarray | None:
-        """Joints that put the tool at a nearby pose, or None."""
-        for _ in range(8):
+        """Inverse kinematics: joints that put the tool at a nearby pose, or None."""
+        for _ in range(IK_STEPS):
             motion = difference(self.pose(joints), base_from_tool)
-            if np.abs(motion).max() < 1e-3:
+            if np.abs(motion).max() < IK_TOLERANCE:
                 return joints
             moved = self.advance(joints, motion, dt, PLANNING_CAUTION)
             if moved is None:

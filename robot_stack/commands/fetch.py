@@ -38,7 +38,7 @@ def fetch(
     if (text is not None) + (audio is not None) + mic > 1:
         raise InputError("Give the command in one way only: as text, with --audio, or with --mic.")
     from robot_stack.commands.conversation import Person
-    from robot_stack.commands.fetch_session import run_errands
+    from robot_stack.commands.fetch_session import serve_requests
     from robot_stack.commands.open_robot import open_robot
     from robot_stack.library.library import ObjectLibrary
 
@@ -47,7 +47,7 @@ def fetch(
         output, library.vocabulary(), text=text, audio=audio, mic=mic, device=mic_device, model=speech_model
     )
     with open_robot(robot, scene, seed, filmed=report is not None, gui=gui) as arm:
-        raise typer.Exit(run_errands(person, arm, library, output, law, report, rerun))
+        raise typer.Exit(serve_requests(person, arm, library, output, law, report, rerun))
 
 
 def demo(
@@ -58,7 +58,7 @@ def demo(
 ) -> None:
     """Fetch a cup in the simulator, with the built-in objects alone, and write a page that shows it."""
     from robot_stack.commands.conversation import Person
-    from robot_stack.commands.fetch_session import run_errands
+    from robot_stack.commands.fetch_session import serve_requests
     from robot_stack.commands.open_robot import open_robot
     from robot_stack.library.library import ObjectLibrary
     from robot_stack.speech import EXAMPLE_CLIP
@@ -71,4 +71,4 @@ def demo(
         output.say(f"To have the command spoken, get the speech model: robot-stack understand --audio {EXAMPLE_CLIP}")
         person = Person(output, library.vocabulary(), text=DEMO_COMMAND)
     with open_robot(None, None, seed, filmed=True, gui=gui) as arm:
-        raise typer.Exit(run_errands(person, arm, library, output, report=report))
+        raise typer.Exit(serve_requests(person, arm, library, output, report=report))

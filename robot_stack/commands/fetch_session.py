@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from robot_stack.reports.rerun_log import RerunLog
 
 
-def run_errands(
+def serve_requests(
     person: Person,
     robot: Robot,
     library: ObjectLibrary,

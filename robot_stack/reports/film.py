@@ -50,7 +50,7 @@ class Film(Watcher):
         ]
         found = [Detection(name, score, seen.box, seen.mask, "") for seen, name, score in best if score >= ACCEPTED]
         self._sure = {
-            name: max(g.scores[name] for g in observations)
+            name: max(each.scores[name] for each in observations)
             for observation in observations[:1]
             for name in observation.scores
         }

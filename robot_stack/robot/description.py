@@ -49,10 +49,14 @@ class Offset(Settings):
 
 
 class WristCamera(Offset):
+    """The hand-eye transform, `tool_from_camera`, and the least depth in metres that the camera measures."""
+
     nearest_depth: Length
 
 
 class Area(Settings):
+    """A level rectangle in the base frame, in metres."""
+
     x: Span
     y: Span
 
@@ -75,6 +79,8 @@ class Area(Settings):
 
 
 class Surface(Area):
+    """A table or a tray, at about the height `z`."""
+
     z: Place
 
 
@@ -97,6 +103,8 @@ class Box(Area):
 
 
 class Gripper(Settings):
+    """A parallel gripper's sizes in metres, and the boxes of the tool frame that hold its body."""
+
     opening: Length
     finger_width: Length
     finger_thickness: Length
@@ -105,6 +113,8 @@ class Gripper(Settings):
 
 
 class Simulation(Settings):
+    """How pybullet is to load and drive the arm."""
+
     urdf: str
     speed: Speed = 0.5
     home_deg: Annotated[dict[str, float], Field(min_length=6)]

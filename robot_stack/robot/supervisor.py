@@ -15,7 +15,7 @@ from robot_stack.robot.self_filter import FilteredFrame, SelfFilter, pixel_grid
 from robot_stack.robot.transforms import (
     METRES_PER_RADIAN,
     displacement,
-    pixel_points,
+    rays_to_height,
     rotation_about,
     shifted,
     transformed,
@@ -29,6 +29,7 @@ POLL = 1 / 60  # seconds between requests for a frame
 COASTING = 0.07  # seconds for which a motion goes on while a frame is awaited; two periods at 30 Hz
 LEAST_DEPTH_SHARE = 0.02  # of the pixels; with fewer the camera measures nothing
 TABLE_RANGE = 1.5  # metres within which any depth camera measures a table
+TABLE_IN_VIEW = 0.25  # share of the image, from which the table is in plain view
 NEAR_SLACK = 0.1  # metres beyond the camera's nearest depth, within which it may still fail on a table
 FOLLOWING_WINDOW = (0.25, 0.01)  # seconds and metres commanded, over which the arm's motion is compared with them
 LEAST_FOLLOWING = 0.2  # share of the commanded motion that the arm must make
@@ -179,13 +180,10 @@ class Supervisor:
         rows, columns = pixel_grid(frame)
         if np.mean(frame.depth[rows, columns] > 0) > LEAST_DEPTH_SHARE:
             return None
-        eye = frame.base_from_camera[:3, 3]
-        rows, columns = rows[::5], columns[:, ::5]
-        rays = pixel_points(frame, columns, rows, np.ones((rows.size, columns.size))).reshape(-1, 3) - eye
-        depths = (eye[2] - self.arm.table.z) / np.maximum(-rays[:, 2], 1e-6)
+        points, depths = rays_to_height(frame, columns[:, ::5], rows[::5], self.arm.table.z)
         in_range = (depths > self.arm.camera.nearest_depth + NEAR_SLACK) & (depths < TABLE_RANGE)
-        in_view = ~self.self_filter.hides(frame, eye + rays[in_range] * depths[in_range, None])
-        return "The camera measures no depth." if np.count_nonzero(in_view) > len(rays) / 4 else None
+        in_view = ~self.self_filter.hides(frame, points[in_range])
+        return "The camera measures no depth." if np.count_nonzero(in_view) > TABLE_IN_VIEW * len(points) else None
 
 
 def _a_little_further(pose: Pose, velocity: Vector) -> Pose:

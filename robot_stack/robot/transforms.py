@@ -103,6 +103,14 @@ def pixel_points(frame: Frame, columns: Floats, rows: Floats, depths: Floats) ->
     return transformed(frame.base_from_camera, in_camera)
 
 
+def rays_to_height(frame: Frame, columns: Floats, rows: Floats, z: float) -> tuple[Points, Vector]:
+    """Where the rays of some pixels meet the level plane at height `z`, and at what depths; very far if they miss."""
+    eye = frame.base_from_camera[:3, 3]
+    rays = pixel_points(frame, columns, rows, np.ones(np.broadcast(rows, columns).shape)).reshape(-1, 3) - eye
+    depths = (eye[2] - z) / np.maximum(-rays[:, 2], 1e-6)
+    return eye + rays * depths[:, None], depths
+
+
 def project(frame: Frame, points: Points) -> tuple[np.ndarray, np.ndarray, Vector]:
     """The indices of the points that fall within a frame, their (2, n) rows and columns, and their depths."""
     image_from_base = frame.camera_matrix @ np.linalg.inv(frame.base_from_camera)[:3]

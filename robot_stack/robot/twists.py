@@ -6,7 +6,7 @@ A twist is (vx, vy, vz, wx, wy, wz), in metres and radians a second. Poses are 4
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 
 def tool_twist(camera_twist: ArrayLike, tool_from_camera: ArrayLike) -> Array:

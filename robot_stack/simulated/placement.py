@@ -26,7 +26,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
-Meshes = Mapping[Path, Mesh]  # already read, at scale 1
+type Meshes = Mapping[Path, Mesh]  # already read, at scale 1
 
 
 class NoRoomError(InputError):

@@ -43,7 +43,7 @@ class DepthApproach:
         """`camera_from_object`, at the middle of the object's top and facing the camera; None if it is not seen."""
         if depth is None or np.count_nonzero(seen := mask & (depth > 0)) < MIN_PIXELS:
             return None
-        if (plane := find_table(depth, camera_matrix, self._table)) is None:
+        if (plane := find_table(depth.astype(np.float32, copy=False), camera_matrix, self._table)) is None:
             return None
         self._table = plane
         rows, columns = np.nonzero(seen)

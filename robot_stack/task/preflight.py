@@ -11,7 +11,7 @@ from robot_stack.planning.surfaces import MAX_OFFSET, MAX_TILT_DEG, Support, mea
 from robot_stack.robot.description import Arm, Surface
 from robot_stack.robot.faults import RobotFaultError
 from robot_stack.robot.self_filter import FilteredFrame, pixel_grid
-from robot_stack.robot.transforms import pixel_points
+from robot_stack.robot.transforms import rays_to_height
 from robot_stack.task.result import FetchFailedError
 from robot_stack.task.viewpoints import overviews, surveys, tray_views
 
@@ -78,10 +78,8 @@ def go_to_any(executor: Executor, views: Sequence[Pose]) -> bool:
 
 def _faces_table(frame: FilteredFrame, arm: Arm) -> bool:
     rows, columns = pixel_grid(frame)
-    eye = frame.base_from_camera[:3, 3]
-    rays = pixel_points(frame, columns, rows, np.ones((rows.size, columns.size))) - eye
-    depths = (eye[2] - arm.table.z) / np.maximum(-rays[..., 2], 1e-6)
-    on_table = arm.table.holds(eye + rays * depths[..., None]) & (depths > 2 * arm.camera.nearest_depth)
+    points, depths = rays_to_height(frame, columns, rows, arm.table.z)
+    on_table = arm.table.holds(points) & (depths > 2 * arm.camera.nearest_depth)
     return bool(on_table.mean() > TABLE_IN_VIEW)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from robot_stack.language.request import Request
 
-Outcome = Literal[
+type Outcome = Literal[
     "delivered",
     "not_understood",
     "unknown_object",

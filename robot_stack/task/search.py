@@ -32,7 +32,7 @@ VANISHINGS = 2  # objects that are not there from close up, each of which starts
 QUESTIONS = 3
 SERVO_END = (0.3, 62)  # metres and degrees of elevation: about where a servo will take the camera
 
-Ask = Callable[[str], str]
+type Ask = Callable[[str], str]
 
 
 class Search:
