@@ -40,7 +40,7 @@ WORTH_NOTING = (0.01, 1.0)  # metres and degrees by which a surface differs from
 ON_HAND = 0.012  # metres from the gripper as the arm file describes it
 DIP = 0.08  # metres that the camera moves down and up, to measure the lag
 # Views of the table's middle, which together determine the hand-eye error: degrees of turn, elevation and roll.
-CALIBRATION_VIEWS = ((0, 88, 0), (-35, 60, 40), (0, 55, 0), (35, 60, -40), (35, 75, 40), (-35, 75, -40))
+CALIBRATION_VIEWS = ((0, 88, 0), (-35, 60, 40), (0, 55, 0), (35, 60, -40), (35, 75, 40), (-35, 75, -40), (0, 45, 0))
 CALIBRATION_DISTANCES = (0.58, 0.44)  # metres; the views take turns at which is tried first
 FEWEST_VIEWS = 4
 LEAST_REACH = 0.5  # share of an area
@@ -202,7 +202,10 @@ class SetupCheck:
         error = self._error = estimate_error(self._executor.plane_views)
         if error.hand_eye_complaint:
             return "fault", error.hand_eye_complaint
-        return "ok", f"{views_made} views agree, to {error.rotation_deg:.1f}° and {error.translation * 1000:.0f} mm."
+        return (
+            "ok",
+            f"{views_made} views show an error of {error.rotation_deg:.1f}° and {error.translation * 1000:.0f} mm.",
+        )
 
     def _view(self, distance: float, turn_deg: float, elevation_deg: float, roll_deg: float, share: float) -> Pose:
         """One of the calibration views, with `share` of its departure from straight down."""
@@ -215,7 +218,7 @@ class SetupCheck:
     def _depth_scale(self) -> tuple[Status, str]:
         if self._error.scale_complaint:
             return "fault", self._error.scale_complaint
-        return "ok", f"Depth agrees with the arm's motion, to {abs(self._error.depth_scale):.1%}."
+        return "ok", f"Against the arm's motion, depth shows an error of {abs(self._error.depth_scale):.1%}."
 
     def _alignment(self) -> tuple[Status, str]:
         baseline = misalignment(self._looks)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recognition.arrays import Pose
+from recognition.arrays import Matrix, Pose, Vector
 from robot_stack.planning.surfaces import Support
 
 # Standard deviations. A plane from a real depth camera is about this good; the priors keep what the views do not
@@ -14,6 +14,9 @@ WIDE = 0.1  # metres of spread; the normal of a narrower patch is less certain, 
 ROTATION_PRIOR, TRANSLATION_PRIOR, SCALE_PRIOR = np.radians(3), 0.02, 0.05
 # Grasps succeed at 1°, 5 mm and 2%, and miss from about twice these limits.
 MAX_ROTATION_DEG, MAX_TRANSLATION, MAX_SCALE_ERROR = 2.5, 0.011, 0.04
+SIGNIFICANT = 3.0  # standard deviations; a smaller error may be noise, and counts as none
+ENOUGH_EQUATIONS = 20  # from which the noise is taken from the fit's own residuals
+LEAST_NOISE_SHARE = 0.3  # of the figures above, however well the views agree
 
 _TILT, _HEIGHT, _ROTATION, _TRANSLATION, _SCALE = np.s_[0:2], 2, np.s_[3:6], np.s_[6:9], 9
 _UNKNOWNS = 10
@@ -28,7 +31,7 @@ class PlaneView(NamedTuple):
 
 
 class CalibrationError(NamedTuple):
-    """As much of each error as the views show: degrees, metres, and the share by which depth reads long."""
+    """As much of each error as the views show beyond doubt: degrees, metres, and the share by which depth reads long."""
 
     rotation_deg: float
     translation: float
@@ -53,9 +56,33 @@ class CalibrationError(NamedTuple):
 
 def estimate_error(views: list[PlaneView]) -> CalibrationError:
     """Regularised linear least squares for the table's tilt and height, the hand-eye error and the depth scale."""
+    design, measured = _equations(views)
+    solution, covariance = _solve(design, measured)
+    if len(measured) >= ENOUGH_EQUATIONS:
+        misfit = np.linalg.norm(design @ solution - measured) / np.sqrt(len(measured) - _UNKNOWNS)
+        noise = max(float(misfit), LEAST_NOISE_SHARE)
+        solution, covariance = _solve(design / noise, measured / noise)
+
+    def size_of(part: slice) -> float:
+        error = solution[part]
+        spread = np.sqrt(error @ covariance[part, part] @ error)  # along the error, times its length
+        return float(np.linalg.norm(error)) if error @ error > SIGNIFICANT * spread else 0.0
+
+    scale = float(np.copysign(size_of(np.s_[_SCALE : _SCALE + 1]), solution[_SCALE]))
+    return CalibrationError(float(np.degrees(size_of(_ROTATION))), size_of(_TRANSLATION), scale / (1 - scale))
+
+
+def _solve(design: Matrix, measured: Vector) -> tuple[Vector, Matrix]:
+    """The posterior mean and covariance."""
     priors = np.repeat([1.0, ROTATION_PRIOR, TRANSLATION_PRIOR, SCALE_PRIOR], 3)[:_UNKNOWNS]
-    rows: list[np.ndarray] = [np.diag(1 / priors)]
-    residuals: list[np.ndarray] = [np.zeros(_UNKNOWNS)]
+    covariance = np.linalg.inv(design.T @ design + np.diag(priors**-2))
+    return covariance @ design.T @ measured, covariance
+
+
+def _equations(views: list[PlaneView]) -> tuple[Matrix, Vector]:
+    """Two for each view's normal and one for its height, linearised and divided by their noise."""
+    rows: list[np.ndarray] = []
+    residuals: list[np.ndarray] = []
     for pose, surface, is_table in views:
         plane = surface.seen_from(pose)
         tilt = np.zeros((2, _UNKNOWNS))
@@ -71,9 +98,4 @@ def estimate_error(views: list[PlaneView]) -> CalibrationError:
             height[0, _TRANSLATION], height[0, _SCALE] = plane.normal, plane.offset
             rows.append(height / OFFSET_NOISE)
             residuals.append(-surface.point[2:] / OFFSET_NOISE)
-    solution = np.linalg.lstsq(np.concatenate(rows), np.concatenate(residuals))[0]
-    return CalibrationError(
-        float(np.degrees(np.linalg.norm(solution[_ROTATION]))),
-        float(np.linalg.norm(solution[_TRANSLATION])),
-        float(solution[_SCALE] / (1 - solution[_SCALE])),
-    )
+    return np.concatenate(rows), np.concatenate(residuals)

@@ -71,7 +71,10 @@ def test_keep_out_boxes_stay_in_the_base_frame_when_the_table_is_levelled():
     assert not OccupancyMap(arm, shifted(np.eye(4), (0, 0, 0.07))).clears(point, 0.012)
 
 
-@given(st.lists(st.floats(-0.05, 0.05), min_size=3, max_size=3), st.floats(-0.08, 0.08))
+SIZEABLE = st.floats(0.03, 0.05) | st.floats(-0.05, -0.03) | st.just(0.0)
+
+
+@given(st.lists(SIZEABLE, min_size=3, max_size=3), SIZEABLE)
 def test_the_hand_eye_rotation_and_the_depth_scale_are_recovered(rotation, scale):
     error, views = rotation_about(np.array(rotation), np.zeros(3)), []
     for distance, elevation, facing, roll in [
@@ -89,3 +92,17 @@ def test_the_hand_eye_rotation_and_the_depth_scale_are_recovered(rotation, scale
     assert found.rotation_deg == pytest.approx(np.degrees(np.linalg.norm(rotation)), abs=0.2)
     assert found.depth_scale == pytest.approx(scale, abs=0.006)
     assert found.translation < 0.005
+
+
+@pytest.mark.parametrize("count", [2, 4, 8])
+def test_noisy_planes_are_not_taken_for_a_wrong_calibration(count):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(100):
+        views = []
+        for distance, elevation, facing in rng.uniform((0.35, 55, -0.6), (0.7, 88, 1.3), (count, 3)):
+            tilt = rotation_about(rng.normal(0, np.radians(0.2), 3), np.zeros(3))
+            table = Support(np.array([0.5, 0, rng.normal(0, 0.0015)]), tilt[:3, 2])
+            views.append(PlaneView(viewpoint(table.point, distance, elevation, facing), table, True))
+        error = estimate_error(views)
+        alarms += bool(error.hand_eye_complaint or error.scale_complaint)
+    assert alarms <= 1
