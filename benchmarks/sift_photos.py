@@ -29,7 +29,7 @@ Other listed products stand behind the carton in a scene, so a sibling that is a
 
 All weights are fitted on generated objects. The books, ycb-video and two scenes of each carton guided the match score.
 Half of the books and of ycb-video, and the cartons marked "tuned", guided the change detector and its threshold.
-The rooms were not used in tuning.
+All of ycb-video guided which shapes it is used on. The rooms were not used in tuning.
 """
 
 type Row = tuple[str, str]

@@ -31,7 +31,7 @@ class PlaneView(NamedTuple):
 
 
 class CalibrationError(NamedTuple):
-    """As much of each error as the views show beyond doubt: degrees, metres, and the share by which depth reads long."""
+    """Each error, if the views show it beyond doubt: degrees, metres, and the share by which depth reads long."""
 
     rotation_deg: float
     translation: float
