@@ -11,8 +11,9 @@ WHEELS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/robot-stack/wheels
 demo: .venv/installed
 	$(BIN)/robot-stack demo
 
+# One thread for each worker, as the workers already fill the cores.
 test: .venv/installed-dev lint
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

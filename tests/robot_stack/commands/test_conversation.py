@@ -47,7 +47,7 @@ def converse(monkeypatch):
 
         monkeypatch.setattr(fetch_session, "fetch", fetch)
         monkeypatch.setattr(fetch_session, "resolve_law", lambda *_, **__: None)
-        fetch_session.run_errands(Person(Output(), VOCABULARY, **way), None, None, Output())
+        fetch_session.serve_requests(Person(Output(), VOCABULARY, **way), None, None, Output())
         return results
 
     return run
