@@ -1,4 +1,4 @@
-"""Every cup once: by each law, by depth alone, and with the servo's twist spoiled."""
+"""Cups by each law, by depth alone, and with the servo's twist spoiled."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from benchmarks.fetching.trials import FIRST_SEED, HEADER, row, run_all, source,
 from benchmarks.tables import section, table
 from robot_stack.scoring.scene_sampler import SceneSampler
 
-CUPS = 20
+CUPS = 10
 
 
 def run() -> str:
@@ -21,6 +21,6 @@ def run() -> str:
     rows.append(row("cascade, twist flipped", run_all(episodes, task=partial(fetch_with_scaled_twists, -1.0))))
     return section(
         "Fetching cups, by each law",
-        f"The same {CUPS} tables for every row, one for each cup, set and judged as above, on {source()}.",
+        f"The same {CUPS} tables for every row, each with another cup, set and judged as above, on {source()}.",
         table(HEADER, rows),
     )

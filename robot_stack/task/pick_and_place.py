@@ -10,7 +10,7 @@ from robot_stack.planning.pick import FINGER_MARGIN, Plan
 from robot_stack.planning.placement import RIM_SAG
 from robot_stack.robot.protocol import Fingers
 from robot_stack.robot.self_filter import FilteredFrame
-from robot_stack.robot.transforms import transformed
+from robot_stack.robot.transforms import UP, shifted, transformed
 from robot_stack.task.appearance import Reprojection
 from robot_stack.task.holding import EMPTY, GAP_TOLERANCE, GONE, Hold, judge_hold, open_fingers
 from robot_stack.task.result import FetchFailedError
@@ -18,6 +18,7 @@ from robot_stack.task.world_model import Observation
 
 CAREFUL = 0.35  # share of the arm's speed, next to the object
 LADEN = 0.8  # share of the arm's speed, with the object in the hand
+CAREFUL_HEIGHT = 0.09  # metres; from well above this, only so much of the way down to the tray is slow
 LOAD_SWAY = 0.012  # metres by which an object may shift as the fingers close, or swing in them
 DISTURBED = 0.25  # metres within which an object that was missed or dropped may have come to rest
 SPOT_WITHIN = 0.05  # metres from the spot, at which the object must be seen
@@ -61,7 +62,12 @@ class PickAndPlace:
     def set_down(self) -> None:
         """Carry it to the tray, let go and draw back."""
         executor, plan = self._executor, self._plan
-        poses = [*plan.delivery.carry[1:], plan.delivery.release]
+        carry, release = plan.delivery.carry[1:], plan.delivery.release
+        hover = carry[-1]
+        height = hover[2, 3] - release[2, 3]
+        if height > 2 * CAREFUL_HEIGHT:
+            carry = [*carry, shifted(hover, (CAREFUL_HEIGHT - height) * UP)]
+        poses = [*carry, release]
         for index, pose in enumerate(poses[:-1]):
             self._carry_to(pose, then=poses[index + 1 :])
         executor.follow(poses[-1:], CAREFUL)

@@ -53,7 +53,7 @@ def test_a_move_keeps_to_the_speed_and_the_joints_limits(robot):
 
 
 def test_a_path_is_refused_if_the_links_would_not_be_clear(robot):
-    lower = shifted(robot.pose(), [0, 0, -0.2])
+    lower = shifted(robot.pose(), [0.15, 0, -0.2])
     assert robot.can_follow([lower], lambda points: points[:, 2].min() > 0.1)
     assert not robot.can_follow([lower], lambda points: points[:, 2].min() > lower[2, 3] + 0.25)
 

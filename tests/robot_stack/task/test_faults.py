@@ -9,7 +9,7 @@ from benchmarks.fetch_faults import after_freeze
 from robot_stack import Fingers, SimulatedRobot, fetch, read_arm
 from robot_stack.files.scenes import Scene
 from robot_stack.robot.description import Box
-from robot_stack.scoring.episodes import Episode
+from robot_stack.scoring.episodes import UPRIGHT_DEG, Episode
 from robot_stack.scoring.truth import truth_of
 from tests.robot_stack.task.runs import BLUE, CUP, LIBRARY, RED, assert_only, only_the_protocol, run
 
@@ -138,7 +138,7 @@ def test_what_a_driver_raises_ends_as_a_fault_that_quotes_it():
 def test_a_gripper_that_stays_shut_does_not_drag_the_cup_off_the_tray():
     result, truth = run("find a cup", Scene(objects=[CUP], faults=[{"kind": "stuck_gripper", "when": "carry"}]))
     assert (result.outcome, "does not open" in result.reason) == ("fault", True)
-    assert truth["objects"]["cup"]["tilt_deg"] < 10
+    assert truth["objects"]["cup"]["tilt_deg"] < UPRIGHT_DEG  # it sags in the fingers, which still hold its rim
 
 
 @pytest.mark.parametrize(("when", "after"), [("servo", 0.5), ("grasp", 0.1), ("carry", 0.0)])

@@ -147,11 +147,17 @@ def test_ctrl_c_stops_the_arm():
 
 def test_a_stop_from_another_thread_halts_the_arm_in_mid_move():
     with SimulatedRobot(Scene(objects=[CUP])) as robot:
-        stop, places = Event(), []
-        robot.stage.watchers.append(lambda: robot.now() > 1.3 and (stop.set(), places.append(robot.pose()[:3, 3])))
+        stop, places, since_stop = Event(), [robot.pose()[:3, 3]], []
+
+        def stop_at_speed():
+            places.append(robot.pose()[:3, 3])
+            if stop.is_set() or np.linalg.norm(places[-1] - places[-2]) > 0.4 / 60:
+                stop.set()
+                since_stop.append(places[-1])
+
+        robot.stage.watchers.append(stop_at_speed)
         assert fetch("find a cup", robot, LIBRARY, stop=stop).outcome == "interrupted"
-        assert np.linalg.norm(places[1] - places[0]) > 0.001
-        assert np.linalg.norm(places[-1] - places[0]) < 0.025
+        assert np.linalg.norm(since_stop[-1] - since_stop[0]) < 0.025
 
 
 def test_with_black_colour_frames_the_method_is_shape():
