@@ -7,9 +7,13 @@ import numpy as np
 
 from robot_stack import Library, Robot, Watcher, fetch
 from robot_stack.planning.execution import Executor
+from robot_stack.planning.surfaces import Support
+from robot_stack.task.depth_servo import DepthApproach
+from robot_stack.task.fetch import FetchTask
 from robot_stack.task.result import FetchFailedError, Result
-from robot_stack.task.servo_loop import Arrival
-from robot_stack.task.world_model import Observation
+from robot_stack.task.search import Search
+from robot_stack.task.servo_loop import Arrival, limits_of
+from robot_stack.task.world_model import Observation, TrackedObject
 from servoing.control import Controller
 
 
@@ -37,7 +41,12 @@ def fetch_with_scaled_twists(factor: float, command: str, robot: Robot, library:
 
 def fetch_by_depth(command: str, robot: Robot, library: Library, law: str) -> Result:
     """As if no object had a servo."""
-    with patch.object(Library, "servo_source", return_value=None):
+
+    def depth_approach(task: FetchTask, search: Search, track: TrackedObject, label: str) -> DepthApproach:
+        table = Support.declared(robot.arm.table).seen_from(track.observations[-1].frame.base_from_camera)
+        return DepthApproach(robot.arm.camera.nearest_depth, table, limits_of(robot.arm))
+
+    with patch.object(FetchTask, "_controller", depth_approach):
         return fetch(command, robot, library, law=law)
 
 
