@@ -13,7 +13,7 @@ from robot_stack.robot.faults import RobotFaultError
 from robot_stack.robot.self_filter import FilteredFrame, pixel_grid
 from robot_stack.robot.transforms import rays_to_height
 from robot_stack.task.result import FetchFailedError
-from robot_stack.task.viewpoints import overviews, surveys, tray_views
+from robot_stack.task.viewpoints import SURVEY_RADII, overviews, surveys, tray_views
 
 TABLE_IN_VIEW = 0.2  # share of the image that the search area fills, from which its plane must be found
 LEAST_SPREAD = 0.05  # metres; a narrower strip of the table does not give its tilt
@@ -46,15 +46,25 @@ def level_on_table(executor: Executor, frame: FilteredFrame) -> Support:
 
 
 def look_overhead(executor: Executor) -> None:
-    """Pan across the space that the elbow and wrist will use, which no view of the table shows."""
-    planner = executor.planner
-    for views in surveys(executor.arm, (executor.robot.pose() @ executor.arm.tool_from_camera)[:3, 3]):
+    """Pan across the space that the elbow and wrist will use, which no view of the table shows.
+
+    If the pan itself comes too near to something, it is made again from farther back.
+    """
+    for radii in SURVEY_RADII:
+        if route := _pan(executor, radii):
+            with suppress(ObstructedError):
+                executor.follow(route)
+                return
+
+
+def _pan(executor: Executor, radii: Sequence[float]) -> list[Pose] | None:
+    planner, arm = executor.planner, executor.arm
+    for views in surveys(arm, (executor.robot.pose() @ arm.tool_from_camera)[:3, 3], radii):
         first, *rest = map(planner.tool_for, views)
         route = planner.route(first, then=rest)
-        if route and planner.hand_clears([first, *rest], executor.arm.gripper.opening):
-            with suppress(ObstructedError):
-                executor.follow([*route, *rest])
-            return
+        if route and planner.hand_clears([first, *rest], arm.gripper.opening):
+            return [*route, *rest]
+    return None
 
 
 def look_at_tray(executor: Executor) -> FilteredFrame:

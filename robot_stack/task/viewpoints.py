@@ -24,13 +24,14 @@ NEW_SIDE_DEG = 55  # from every earlier close view
 CLOSE_RANGE_ROOM = 0.1  # metres beyond the camera's nearest depth
 # What a close view is worth, in radians of turn: for being fully occluded, for a degree steeper, for a metre farther.
 OCCLUSION_COST, ELEVATION_COST, DISTANCE_GAIN = 6.0, 0.03, 10.0
-SURVEY_RADII, SURVEY_HEIGHTS = (0.3, 0.38), (0.5, 0.62, 0.74)  # metres from the base's axis, and above the table
+SURVEY_RADII = ((0.3, 0.38), (0.2, 0.12))  # metres from the base's axis; the second pair if something hangs close
+SURVEY_HEIGHTS = (0.5, 0.62, 0.74)  # metres above the table
 SURVEY_ELEVATIONS_DEG = (20, 30)  # below the horizon; the frame's top edge is then about level
 SURVEY_HALF_FIELD_DEG = 25  # that the camera sees to either side of where it is aimed, with some to spare
 SURVEY_STEP_DEG = 55
 
 
-def surveys(arm: Arm, eye: Vector) -> Iterator[list[Pose]]:
+def surveys(arm: Arm, eye: Vector, radii: Sequence[float]) -> Iterator[list[Pose]]:
     """Ways to pan across the space above the table and then the tray, from near the base, to see what hangs there.
 
     Those nearest to the camera's present position `eye` come first.
@@ -42,7 +43,7 @@ def surveys(arm: Arm, eye: Vector) -> Iterator[list[Pose]]:
     first = min(bearings) + half_field if tray > 0 else max(bearings) - half_field
     facings = ahead + np.linspace(first, tray, int(abs(tray - first) / np.radians(SURVEY_STEP_DEG)) + 2)
     here = np.linalg.norm(eye[:2]), eye[2] - arm.table.z
-    places = sorted(product(SURVEY_RADII, SURVEY_HEIGHTS), key=lambda place: dist(place, here))
+    places = sorted(product(radii, SURVEY_HEIGHTS), key=lambda place: dist(place, here))
     for elevation, (radius, height) in product(SURVEY_ELEVATIONS_DEG, places):
         yield [
             viewpoint(radius * heading(facing) + (arm.table.z + height) * UP, 0, elevation, facing)
